@@ -1,0 +1,63 @@
+//! Where results, errors and progress go.
+
+use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub(super) struct Console {
+    /// Print one JSON document instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Replace an output that exists
+    #[arg(long, global = true)]
+    pub force: bool,
+}
+
+impl Console {
+    /// Prints a job's report as JSON, or as the lines that `text` makes of it.
+    pub fn report<R: Serialize>(&self, report: &R, text: impl FnOnce(&R) -> Vec<String>) {
+        let output = if self.json {
+            serde_json::to_string_pretty(report).unwrap_or_default()
+        } else {
+            printable(&text(report).join("\n"))
+        };
+        // A closed pipe is no failure: the job is done, and the reader has what it wanted.
+        let _ = writeln!(std::io::stdout().lock(), "{output}");
+    }
+
+    pub fn error(&self, error: &Error) {
+        let _ = writeln!(std::io::stderr().lock(), "error: {}", printable(&error.to_string()));
+        if self.json {
+            let file = error.file().map(|file| file.to_string_lossy());
+            let fields = serde_json::json!({ "file": file, "cause": error.cause(), "help": error.help() });
+            self.report(&serde_json::json!({ "error": fields }), |_| Vec::new());
+        }
+    }
+
+    /// A bar on standard error, drawn only on a terminal.
+    pub fn progress(&self) -> ProgressBar {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} clips");
+        ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+    }
+}
+
+/// Names come from users' files, and must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+/// Rows as lines, with each column as wide as its longest cell.
+pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|c| c.chars().count()).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}"));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}

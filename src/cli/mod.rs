@@ -1,0 +1,66 @@
+//! The command line: arguments in, text or JSON out. One file per command, and no logic.
+
+mod add;
+mod compare;
+mod console;
+mod demo;
+mod export;
+mod graft;
+mod sfx;
+mod sheet;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use console::Console;
+
+/// Any clip on any rigged character: feet planted, art untouched.
+#[derive(Parser)]
+#[command(name = "clipwright", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    console: Console,
+    /// How many threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Add(add::Args),
+    Graft(graft::Args),
+    Sheet(sheet::Args),
+    Compare(compare::Args),
+    Sfx(sfx::Args),
+    Export(export::Args),
+}
+
+/// Runs the command line. Exit 0: done and passed. 1: a check failed. 2: bad usage or bad input.
+pub fn main() -> ExitCode {
+    let Cli { command, console, threads } = Cli::parse();
+    if let Some(threads) = threads {
+        // This fails only if a pool exists already, and then that one serves.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+    }
+    let passed = match command {
+        Command::Demo(args) => demo::run(args, &console),
+        Command::Add(args) => add::run(args, &console),
+        Command::Graft(args) => graft::run(args, &console),
+        Command::Sheet(args) => sheet::run(args, &console),
+        Command::Compare(args) => compare::run(args, &console),
+        Command::Sfx(args) => sfx::run(args, &console),
+        Command::Export(args) => export::run(args, &console),
+    };
+    match passed {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            console.error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The one error type: which file, what is wrong, and the way out.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// The result of every job.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad usage or bad input. A job that returns one has written nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    file: Option<PathBuf>,
+    cause: String,
+    help: String,
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { file: None, cause: cause.into(), help: help.into() }
+    }
+
+    /// Names the file, unless a more specific one is named already.
+    pub(crate) fn in_file(mut self, file: impl AsRef<Path>) -> Self {
+        self.file.get_or_insert_with(|| file.as_ref().to_owned());
+        self
+    }
+
+    /// The file at fault, where there is one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}: ", file.display())?;
+        }
+        write!(f, "{}\n  help: {}", self.cause, self.help)
+    }
+}
+
+impl std::error::Error for Error {}

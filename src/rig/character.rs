@@ -1,0 +1,91 @@
+//! What a file holds besides its clips, in a form that no longer depends on the format.
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use super::{Pose, Role, Skeleton};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Character {
+    pub skeleton: Skeleton,
+    pub skins: Vec<Skin>,
+    /// One per primitive of each node that is drawn.
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<Material>,
+    pub images: Vec<Image>,
+    /// Roles that the file itself declares, as VRM and VRMA do.
+    pub declared_roles: Vec<(Role, usize)>,
+    /// Poses other than the node defaults that may be the neutral one, likeliest first:
+    /// a BVH's leading T-pose, an FBX's Pose objects, its joints with their rotations zeroed.
+    pub pose_hints: Vec<Pose>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Skin {
+    pub joints: Vec<usize>,
+    /// One per joint: from the mesh's positions into that joint's space.
+    pub inverse_binds: Vec<Affine3A>,
+}
+
+/// One joint's pull on one vertex.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Influence {
+    /// An index into the skin's `joints`.
+    pub joint: u32,
+    pub weight: f32,
+}
+
+/// Readers guarantee that every index is in range, and that each per-vertex list is full or empty.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Mesh {
+    pub node: usize,
+    /// Without one, the mesh rides rigidly on `node`.
+    pub skin: Option<usize>,
+    pub positions: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// `influences_per_vertex` for each vertex, heaviest first and summing to 1.
+    pub influences: Vec<Influence>,
+    pub influences_per_vertex: usize,
+    /// Per morph target, an offset for each vertex.
+    pub morphs: Vec<Vec<Vec3>>,
+    /// The default weight of each morph target.
+    pub morph_weights: Vec<f32>,
+    pub normals: Vec<Vec3>,
+    /// Into the base colour texture, from its top left, with any texture transform applied.
+    pub uvs: Vec<Vec2>,
+    /// Linear RGBA.
+    pub colors: Vec<Vec4>,
+    pub material: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Material {
+    pub name: String,
+    /// Linear RGBA.
+    pub base_color: Vec4,
+    /// The base colour texture, as an index into the character's `images`.
+    pub image: Option<usize>,
+}
+
+/// A picture still in its file format.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Image {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Mesh {
+    /// Empty for a rigid mesh.
+    pub fn influences_of(&self, vertex: usize) -> &[Influence] {
+        &self.influences[vertex * self.influences_per_vertex..][..self.influences_per_vertex]
+    }
+}
+
+impl Character {
+    /// The node that moves a vertex most, and its share.
+    pub fn owner(&self, mesh: &Mesh, vertex: usize) -> (usize, f32) {
+        match (mesh.skin, mesh.influences_of(vertex).first()) {
+            (Some(skin), Some(first)) => (self.skins[skin].joints[first.joint as usize], first.weight),
+            _ => (mesh.node, 1.0),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Facts about a clip, as stored in its animation's `extras.clipwright`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Side;
+
+/// What a game needs to know to play a clip. Lengths are in the character's own units, which glTF calls metres.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ClipFacts {
+    /// The version of this format.
+    pub version: u32,
+    /// Whether the last pose runs on into the first.
+    #[serde(rename = "loop")]
+    pub looping: bool,
+    /// Ground covered per gait cycle (two steps), also when the clip plays in place. 0 without a gait.
+    pub stride_m: f32,
+    /// Gait cycles in the clip.
+    pub cycles: f32,
+    /// Ground covered per second.
+    pub speed_m_s: f32,
+    /// The direction of travel: 0 is forward, 90 the character's left. `None` for a clip that goes nowhere.
+    pub heading_deg: Option<f32>,
+    /// Whether the keys themselves move the character over that ground.
+    pub travels: bool,
+    /// Whether clipwright planted the feet.
+    pub planted: bool,
+    /// When each foot is on the ground, in order of time.
+    pub footfalls: Vec<Footfall>,
+    /// Named moments, in order of time.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
+    /// Named curves, as `[seconds, value]` keys joined by straight lines.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub curves: BTreeMap<String, Vec<[f32; 2]>>,
+    /// The character that the figures were measured on. It lives here because nothing else in the file may change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) body: Option<BodyFacts>,
+    /// Sections that single features own, and whatever a later version adds.
+    #[serde(flatten)]
+    pub(crate) more: BTreeMap<String, serde_json::Value>,
+}
+
+impl Default for ClipFacts {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            looping: false,
+            stride_m: 0.0,
+            cycles: 0.0,
+            speed_m_s: 0.0,
+            heading_deg: None,
+            travels: false,
+            planted: false,
+            footfalls: Vec::new(),
+            events: Vec::new(),
+            curves: BTreeMap::new(),
+            body: None,
+            more: BTreeMap::new(),
+        }
+    }
+}
+
+/// One stay of a foot on the ground.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Footfall {
+    /// Which foot.
+    pub foot: Side,
+    /// When it lands.
+    pub start_s: f32,
+    /// When it lifts. Less than `start_s` where the stay runs over the seam of a loop.
+    pub end_s: f32,
+}
+
+/// A named moment, such as a strike.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happens.
+    pub name: String,
+    /// Seconds from the start of the clip.
+    pub time_s: f32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BodyFacts {
+    pub height_m: f32,
+    pub floor_m: f32,
+    pub up: [f32; 3],
+    pub forward: [f32; 3],
+    /// The roles of the trunk, the legs and the upper arms, plus `root` where there is one.
+    pub joints: BTreeMap<String, JointFacts>,
+}
+
+/// The index is exact for the file as written; the name outlives tools that reorder nodes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct JointFacts {
+    pub node: usize,
+    pub name: String,
+}

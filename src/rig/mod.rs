@@ -1,0 +1,20 @@
+//! Skeletons, poses, clips, skins and body roles. No I/O, and no import from another layer.
+
+pub(crate) mod bind;
+pub(crate) mod body;
+mod character;
+mod clip;
+pub(crate) mod facts;
+pub(crate) mod map;
+pub(crate) mod props;
+pub(crate) mod role;
+mod skeleton;
+pub(crate) mod skinning;
+mod transform;
+
+pub(crate) use body::Body;
+pub(crate) use character::{Character, Image, Influence, Material, Mesh, Skin};
+pub(crate) use clip::{Channel, Clip, Interpolation, Property, Sampler, slerp};
+pub(crate) use role::{Role, Side};
+pub(crate) use skeleton::{Node, Skeleton};
+pub(crate) use transform::{Pose, Transform};

@@ -1,0 +1,66 @@
+//! Running the command line and the outside judges.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub use crate::testing::corpus;
+
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    fn of(output: Output) -> Self {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Exit 2, with a message that holds each of `words`.
+    #[track_caller]
+    pub fn refuses(self, words: &[&str]) {
+        let run = self.exits(2);
+        for word in words {
+            assert!(run.stderr.contains(word), "no {word:?} in: {}", run.stderr);
+        }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stdout))
+    }
+}
+
+/// Runs `clipwright` in the folder `dir`.
+pub fn clipwright(dir: impl AsRef<Path>, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    Run::of(Command::new(env!("CARGO_BIN_EXE_clipwright")).current_dir(dir).args(args).output().unwrap())
+}
+
+/// Runs a script of `tests/judges` and returns the JSON that it prints.
+#[track_caller]
+pub fn judge(script: &str, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Value {
+    let judges = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/judges");
+    assert!(judges.join("node_modules").exists(), "run `npm ci` in tests/judges, or use scripts/test");
+    Run::of(Command::new("node").arg(judges.join(script)).args(args).output().unwrap()).exits(0).json()
+}
+
+/// The JSON chunk of a GLB.
+pub fn glb_json(file: impl AsRef<Path>) -> Value {
+    let bytes = std::fs::read(file).unwrap();
+    let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+    serde_json::from_slice(&bytes[20..20 + length]).unwrap()
+}

@@ -1,0 +1,14 @@
+//! Tests of the command line and the public library, in one binary so that they link once.
+
+mod add;
+mod common;
+mod compare;
+mod demo;
+mod export;
+mod gltf;
+mod graft;
+mod inputs;
+mod sfx;
+mod sheet;
+#[path = "../../src/testing.rs"]
+mod testing;
