@@ -1,1 +1,5 @@
-//! To be written.
+//! FBX, binary and ASCII.
+
+mod read;
+
+pub(crate) use read::Document;

@@ -1,0 +1,135 @@
+//! Reads FBX through ufbx, into glTF's axes and metres.
+
+mod material;
+mod mesh;
+mod nodes;
+mod take;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::formats::sniff::FBX_MAGIC;
+use crate::formats::{Detail, Neighbours, text};
+use crate::rig::{Character, Clip};
+use crate::{Error, Result};
+use nodes::Tree;
+
+/// Real skeletons are under 30 nodes deep.
+const MAX_DEPTH: u32 = 1024;
+/// A scene may unpack to this many bytes, plus `MAX_GROWTH` times the file's size.
+const BASE_MEMORY: usize = 192 << 20;
+const MAX_GROWTH: usize = 64;
+const AGAIN: &str = "download or export the file again";
+
+pub(crate) struct Document {
+    scene: ufbx::SceneRoot,
+    tree: Tree,
+    detail: Detail,
+    memory_limit: usize,
+}
+
+impl Document {
+    /// Decodes only the arrays that `detail` needs.
+    pub fn parse(bytes: &[u8], detail: Detail) -> Result<Self> {
+        let ascii = if bytes.starts_with(FBX_MAGIC) { None } else { Some(text::decode(bytes)?) };
+        let bytes = ascii.as_deref().map_or(bytes, str::as_bytes);
+        let memory_limit = bytes.len().saturating_mul(MAX_GROWTH).saturating_add(BASE_MEMORY);
+        let options = ufbx::LoadOpts {
+            temp_allocator: allocator(memory_limit),
+            result_allocator: allocator(memory_limit),
+            file_format: ufbx::FileFormat::Fbx,
+            node_depth_limit: MAX_DEPTH,
+            index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+            ignore_geometry: detail < Detail::Shape,
+            ignore_embedded: detail < Detail::Look,
+            skip_mesh_parts: true,
+            generate_missing_normals: detail == Detail::Look,
+            clean_skin_weights: true,
+            target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+            target_unit_meters: 1.0,
+            handedness_conversion_axis: ufbx::MirrorAxis::X,
+            space_conversion: ufbx::SpaceConversion::AdjustTransforms,
+            inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+            scale_helper_name: "scale helper".into(),
+            ..Default::default()
+        };
+        let scene = ufbx::load_memory(bytes, options).map_err(explain)?;
+        Ok(Self { tree: Tree::new(&scene)?, scene, detail, memory_limit })
+    }
+
+    /// The character, and a sentence for each texture that could not be had.
+    pub fn character(&self, neighbours: Neighbours) -> Result<(Character, Vec<String>)> {
+        let mut character = Character {
+            skeleton: self.tree.skeleton.clone(),
+            pose_hints: self.tree.pose_hints(&self.scene),
+            ..Character::default()
+        };
+        for node in self.scene.nodes.iter().filter(|node| !node.is_root) {
+            mesh::add(&mut character, node, &self.tree, self.detail)?;
+        }
+        let look = self.detail == Detail::Look;
+        let notes =
+            if look { material::add_all(&mut character, &self.scene, neighbours) } else { Vec::new() };
+        Ok((character, notes))
+    }
+
+    /// One per take.
+    pub fn clip_names(&self) -> Vec<String> {
+        self.scene.anim_stacks.iter().map(|stack| stack.element.name.to_string()).collect()
+    }
+
+    /// Whether a take has keys on anything but cameras and lights.
+    pub fn is_keyed(&self, index: usize) -> bool {
+        take::range(&self.scene.anim_stacks[index]).is_some()
+    }
+
+    /// Whether any of those keys differs from its neighbour.
+    pub fn moves(&self, index: usize) -> bool {
+        take::moves(&self.scene.anim_stacks[index])
+    }
+
+    /// Bakes a take to linear keys, from 0.
+    pub fn clip(&self, index: usize) -> Result<Clip> {
+        take::bake(&self.scene, &self.scene.anim_stacks[index], &self.tree, self.memory_limit)
+    }
+}
+
+fn allocator(memory_limit: usize) -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts { memory_limit, ..Default::default() }
+}
+
+fn explain(error: ufbx::Error) -> Error {
+    use ufbx::ErrorType::*;
+    match error.type_ {
+        TruncatedFile | Io => Error::new("the FBX file is cut short", AGAIN),
+        OutOfMemory | MemoryLimit | AllocationLimit => Error::new(
+            format!(
+                "the FBX file unpacks to more than the limit of {MAX_GROWTH} times its size, or than memory holds"
+            ),
+            "it is probably damaged: export it again, with only the character and the takes that you need",
+        ),
+        NodeDepthLimit => Error::new(
+            format!("the nodes are nested more than {MAX_DEPTH} deep, which is the limit"),
+            "export the character on its own",
+        ),
+        BadIndex => Error::new("a mesh has an index that is out of range", AGAIN),
+        UnsupportedVersion => Error::new("the FBX version is unknown", "export it as FBX 2020 or earlier"),
+        _ => Error::new(format!("the FBX file is damaged or cut short ({})", error.description), AGAIN),
+    }
+}
+
+fn not_finite(what: impl std::fmt::Display) -> Error {
+    Error::new(format!("{what} holds a number that is not finite"), "correct it and export the file again")
+}
+
+fn vec3(v: ufbx::Vec3) -> Vec3 {
+    Vec3::new(v.x as f32, v.y as f32, v.z as f32)
+}
+
+fn quat(q: ufbx::Quat) -> Quat {
+    Quat::from_xyzw(q.x as f32, q.y as f32, q.z as f32, q.w as f32)
+}
+
+fn affine(m: &ufbx::Matrix) -> Affine3A {
+    let columns = [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23];
+    Affine3A::from_cols_array(&columns.map(|value| value as f32))
+}
