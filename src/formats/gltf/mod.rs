@@ -1,37 +1,29 @@
 //! GLB, glTF, VRM and VRMA.
+//!
+//! A [`Document`] keeps the file's JSON as text and parses one object at a time, when it is asked for.
+//! Writing splices that text, so whatever is not edited comes out byte for byte as it went in.
 
-use super::{Detail, Neighbours};
-use crate::Result;
-use crate::rig::{Character, Clip, Property};
+mod accessor;
+mod animation;
+mod container;
+mod document;
+mod draco;
+mod draft;
+mod json;
+mod keys;
+mod limits;
+mod material;
+mod mesh;
+mod meshopt;
+mod scene;
+mod uri;
+mod write;
 
-/// A parsed file that still holds its exact bytes.
-pub(crate) struct Document {}
+pub(crate) use document::Document;
+pub(crate) use write::write_glb;
 
-impl Document {
-    pub fn parse(_bytes: Vec<u8>, _neighbours: Neighbours) -> Result<Self> {
-        todo!()
-    }
+use crate::Error;
 
-    pub fn character(&self, _detail: Detail, _neighbours: Neighbours) -> Result<Character> {
-        todo!()
-    }
-
-    /// One per animation, empty where it has no name.
-    pub fn clip_names(&self) -> Vec<String> {
-        todo!()
-    }
-
-    pub fn clip(&self, _index: usize) -> Result<Clip> {
-        todo!()
-    }
-
-    /// Each node and property that any animation keys, once, without decoding a key.
-    pub fn keyed(&self) -> Vec<(usize, Property)> {
-        todo!()
-    }
-}
-
-/// A new GLB that holds a character and its clips.
-pub(crate) fn write_glb(_character: &Character, _clips: &[Clip]) -> Result<Vec<u8>> {
-    todo!()
+fn damaged(cause: impl Into<String>) -> Error {
+    Error::new(cause, "the file is damaged: download or export it again")
 }
