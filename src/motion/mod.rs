@@ -1,1 +1,11 @@
-//! To be written.
+//! Pure functions that make and change motion. No I/O.
+
+pub(crate) mod bake;
+pub(crate) mod ik;
+pub(crate) mod plant;
+pub(crate) mod puppet;
+mod reduce;
+pub(crate) mod retarget;
+pub(crate) mod root;
+pub(crate) mod take;
+mod twist;

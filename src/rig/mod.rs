@@ -10,7 +10,9 @@ pub(crate) mod props;
 pub(crate) mod role;
 mod skeleton;
 pub(crate) mod skinning;
+pub(crate) mod surface;
 mod transform;
+pub(crate) mod turns;
 
 pub(crate) use body::Body;
 pub(crate) use character::{Character, Image, Influence, Material, Mesh, Skin};

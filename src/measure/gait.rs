@@ -1,0 +1,99 @@
+//! Stride, heading and footfalls, from where the pelvis goes and when the feet are down.
+
+use glam::Vec3;
+
+use super::timeline::{Timeline, quantile};
+use crate::rig::Side;
+use crate::rig::facts::{ClipFacts, Footfall};
+use crate::rig::turns::flat;
+
+/// Slower than this, in leg lengths a second, a clip goes nowhere.
+const SLOWEST: f32 = 0.1;
+/// A foot that lands nearer than this to where it lifted, in leg lengths, has not taken a step.
+const SHORTEST_STEP: f32 = 0.12;
+/// Feet that land closer together in time than this (seconds) are jumping, not stepping.
+const TOGETHER: f32 = 0.08;
+
+/// A motion in body space.
+pub(crate) struct Gait<'a> {
+    pub timeline: Timeline,
+    pub pelvis: &'a [Vec3],
+    pub ankles: [&'a [Vec3]; 2],
+    pub contact: &'a [Vec<bool>; 2],
+    /// The velocity of the ground under a clip that plays in place.
+    pub ground: Vec3,
+    pub leg_length: f32,
+    /// The character's own units per metre of body space.
+    pub unit: f32,
+}
+
+impl Gait<'_> {
+    pub fn facts(&self) -> ClipFacts {
+        let timeline = self.timeline;
+        let keyed = flat(self.pelvis[timeline.steps] - self.pelvis[0]);
+        let covered = keyed - self.ground * timeline.duration;
+        let moves = covered.length() > self.leg_length * (SLOWEST * timeline.duration).clamp(0.1, 1.0);
+        let mut facts = ClipFacts { looping: timeline.looping, footfalls: self.footfalls(), ..ClipFacts::default() };
+        if moves {
+            facts.travels = keyed.length() > 0.5 * covered.length();
+            facts.speed_m_s = rounded(covered.length() * self.unit / timeline.duration);
+            facts.heading_deg = Some((covered.x.atan2(covered.z).to_degrees() * 10.0).round() / 10.0 + 0.0);
+            if let Some((period, stride)) = self.cycle(covered.length()) {
+                (facts.cycles, facts.stride_m) = (rounded(timeline.duration / period), rounded(stride * self.unit));
+            }
+        }
+        facts
+    }
+
+    fn footfalls(&self) -> Vec<Footfall> {
+        let timeline = self.timeline;
+        let stays = Side::BOTH.into_iter().flat_map(|foot| {
+            timeline.runs(&self.contact[foot as usize]).into_iter().map(move |run| {
+                let whole = timeline.neighbours(&run) == (false, false);
+                let end = if whole { timeline.steps } else { timeline.wrap(run.end - 1) };
+                Footfall { foot, start_s: timeline.time(run.start as usize), end_s: timeline.time(end) }
+            })
+        });
+        let mut footfalls: Vec<_> = stays.collect();
+        footfalls.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+        footfalls
+    }
+
+    /// Where a point is over the ground, at a frame that may be in an earlier or later lap.
+    fn over_ground(&self, places: &[Vec3], frame: isize) -> Vec3 {
+        let (steps, wrapped) = (self.timeline.steps, self.timeline.wrap(frame));
+        let laps = if self.timeline.looping { frame.div_euclid(steps as isize) as f32 } else { 0.0 };
+        flat(places[wrapped] + (self.pelvis[steps] - self.pelvis[0]) * laps) - self.ground * (frame as f32 * self.timeline.dt())
+    }
+
+    /// The frames at which a foot lands after a real step.
+    fn landings(&self, side: Side) -> Vec<isize> {
+        let ankle = |frame| self.over_ground(self.ankles[side as usize], frame);
+        let swings = self.timeline.gaps(&self.contact[side as usize]).into_iter();
+        let steps = swings.filter(|swing| {
+            self.timeline.neighbours(swing).1 && ankle(swing.end).distance(ankle(swing.start)) > SHORTEST_STEP * self.leg_length
+        });
+        steps.map(|swing| swing.end).collect()
+    }
+
+    /// The seconds and the distance of one cycle, if the feet take turns.
+    fn cycle(&self, covered: f32) -> Option<(f32, f32)> {
+        let (dt, duration) = (self.timeline.dt(), self.timeline.duration);
+        let [left, right] = Side::BOTH.map(|side| self.landings(side));
+        let apart = |&l: &isize| right.iter().map(|&r| (l - r).abs() as f32 * dt).reduce(f32::min);
+        let step = quantile(left.iter().filter_map(apart), 0.5).filter(|&seconds| seconds > TOGETHER);
+        if self.timeline.looping {
+            let cycles = left.len().min(right.len()) as f32;
+            return step.map(|_| (duration / cycles, covered / cycles));
+        }
+        let pairs = || left.windows(2).chain(right.windows(2));
+        let distance = |pair: &[isize]| self.over_ground(self.pelvis, pair[1]).distance(self.over_ground(self.pelvis, pair[0]));
+        let measured = quantile(pairs().map(|pair| (pair[1] - pair[0]) as f32 * dt), 0.5).zip(quantile(pairs().map(distance), 0.5));
+        step.map(|step| measured.unwrap_or((2.0 * step, covered * 2.0 * step / duration)))
+    }
+}
+
+/// To five significant digits, which keeps the stored figures readable.
+fn rounded(value: f32) -> f32 {
+    format!("{value:.4e}").parse().unwrap_or(value)
+}

@@ -1,0 +1,190 @@
+//! A clip freed from its skeleton: how each segment of the body is turned, and where it is, frame by frame.
+//!
+//! It is in body space (see `anatomy`), scaled so that the performer's leg has a standard length.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+use super::anatomy::{Anatomy, Limb, Part};
+use super::timeline::Timeline;
+use crate::rig::turns::{angle_between, arc, flat, rotation_of};
+use crate::rig::{Body, Character, Clip, Role, Sampler, Side};
+
+/// Thigh plus shin of a 1.8 m human, in metres.
+pub(crate) const LEG: f32 = 0.85;
+/// A clip whose ends differ by less than this, in every segment but the fingers and toes, is a loop.
+const SEAM_DEGREES: f32 = 3.0;
+const SEAM_HEIGHT: f32 = 0.02;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Track {
+    pub part: Part,
+    /// As in `Segment`.
+    pub along: f32,
+    /// From the standard pose.
+    pub turns: Vec<Quat>,
+    pub places: Vec<Vec3>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Performance {
+    pub timeline: Timeline,
+    /// One per segment of the performer's anatomy, in the same order.
+    pub tracks: Vec<Track>,
+    /// How high the ankle and the toe joint are above the sole of a foot that stands flat.
+    pub ankle_height: f32,
+    pub toe_height: f32,
+    /// Where the pelvis is in the reference pose.
+    pub home: Vec3,
+    /// The levels at which the file may mean its floor to be.
+    pub floors: [f32; 2],
+    /// As in `Anatomy`.
+    pub skinned: bool,
+    /// The performer's own units per metre of this performance.
+    pub unit: f32,
+}
+
+impl Performance {
+    pub fn capture(character: &Character, body: &Body, anatomy: &Anatomy, clip: &Clip, timeline: Timeline) -> Self {
+        let skeleton = &character.skeleton;
+        let nodes = skeleton.order_for(anatomy.segments.iter().map(|segment| segment.node));
+        let mut sampler = Sampler::only(clip, &nodes);
+        let (mut pose, mut world) = (skeleton.rest_pose(), body.world.clone());
+        let (facing, to_character) = (rotation_of(anatomy.to_body.matrix3), anatomy.to_body.inverse());
+        // Each segment's standard axes and its start, in its node's space.
+        let locals: Vec<_> = (anatomy.segments.iter())
+            .map(|segment| {
+                let standard = Affine3A::from_rotation_translation(segment.align, segment.place);
+                let local = body.world[segment.node].inverse() * to_character * standard;
+                let start = if segment.real { Vec3::ZERO } else { local.translation.into() };
+                if local.is_finite() { (local.matrix3, start) } else { (Mat3A::IDENTITY, Vec3::ZERO) }
+            })
+            .collect();
+        let frames = timeline.frames().len();
+        let mut tracks: Vec<_> = (anatomy.segments.iter())
+            .map(|s| Track { part: s.part, along: s.along, turns: Vec::with_capacity(frames), places: Vec::with_capacity(frames) })
+            .collect();
+        for frame in timeline.frames() {
+            sampler.sample(timeline.time(frame), &mut pose);
+            skeleton.update_world(&nodes, &pose, &mut world);
+            for ((track, segment), (axes, start)) in tracks.iter_mut().zip(&anatomy.segments).zip(&locals) {
+                let matrix = world[segment.node];
+                track.turns.push(facing * rotation_of(matrix.matrix3 * *axes));
+                track.places.push(anatomy.to_body.transform_point3(matrix.transform_point3(*start)));
+            }
+        }
+
+        let at_rest = LEG / anatomy.leg_length().max(1e-3);
+        let (ankle_height, toe_height) = anatomy.sole_heights();
+        let mut performance = Self {
+            timeline,
+            tracks,
+            ankle_height: ankle_height * at_rest,
+            toe_height: toe_height * at_rest,
+            home: anatomy.pelvis() * at_rest,
+            floors: [0.0, anatomy.to_body.translation.y * at_rest],
+            skinned: anatomy.skinned,
+            unit: 1.0,
+        };
+        // The clip's own bone lengths count, since its keys may be in other units than the rest pose.
+        let scale = Some(LEG / performance.leg_length()).filter(|scale| scale.is_normal()).unwrap_or(at_rest);
+        performance.tracks.iter_mut().flat_map(|track| &mut track.places).for_each(|place| *place *= scale);
+        performance.unit = to_character.matrix3.x_axis.length() / scale;
+        performance.follow_joints();
+        performance.timeline.looping = performance.ends_meet();
+        performance
+    }
+
+    fn leg_length(&self) -> f32 {
+        let lengths = Side::BOTH.map(|side| {
+            let [hip, knee, ankle] = Limb::leg(side).roles.map(|role| self.track(role).places[0]);
+            hip.distance(knee) + knee.distance(ankle)
+        });
+        0.5 * (lengths[0] + lengths[1])
+    }
+
+    /// Points each limb segment at the next joint, which keyed translations and in-between joints can move.
+    fn follow_joints(&mut self) {
+        for limb in Limb::all() {
+            let first = self.index(limb.roles[0]);
+            for index in [first, first + 1] {
+                let [track, next, ..] = &mut self.tracks[index..] else { continue };
+                for ((turn, from), to) in track.turns.iter_mut().zip(&track.places).zip(&next.places) {
+                    *turn = arc(*turn * limb.direction, *to - *from) * *turn;
+                }
+            }
+        }
+    }
+
+    fn ends_meet(&self) -> bool {
+        let last = self.timeline.steps;
+        let mut main = self.tracks.iter().filter(|t| !matches!(t.part, Part::Role(Role::Finger(..) | Role::Toes(_))));
+        (self.pelvis(0).y - self.pelvis(last).y).abs() < SEAM_HEIGHT
+            && main.all(|track| angle_between(track.turns[0], track.turns[last]) < SEAM_DEGREES.to_radians())
+    }
+
+    /// Makes this a loop, by spreading what its ends differ by over its whole length. Travel is kept.
+    pub fn close_loop(&mut self) {
+        let (timeline, travel) = (self.timeline, self.travel());
+        for track in &mut self.tracks {
+            let turn = track.turns[timeline.steps].inverse() * track.turns[0];
+            let turn = if turn.w < 0.0 { -turn } else { turn };
+            let shift = track.places[0] + travel - track.places[timeline.steps];
+            for frame in timeline.frames() {
+                track.turns[frame] *= Quat::IDENTITY.lerp(turn, timeline.share(frame));
+                track.places[frame] += shift * timeline.share(frame);
+            }
+        }
+        self.timeline.looping = true;
+    }
+
+    /// Turns the whole performance about the vertical, then moves it.
+    pub fn place(&mut self, yaw: f32, shift: Vec3) {
+        let turn = Quat::from_rotation_y(yaw);
+        for track in &mut self.tracks {
+            track.turns.iter_mut().for_each(|rotation| *rotation = turn * *rotation);
+            track.places.iter_mut().for_each(|place| *place = turn * *place + shift);
+        }
+    }
+
+    pub fn find(&self, part: Part) -> Option<&Track> {
+        self.tracks.iter().find(|track| track.part == part)
+    }
+
+    /// The position in `tracks` of the hips or a segment of a limb, which every performance has.
+    pub fn index(&self, role: Role) -> usize {
+        self.tracks.iter().position(|track| track.part == Part::Role(role)).unwrap_or(0)
+    }
+
+    pub fn track(&self, role: Role) -> &Track {
+        &self.tracks[self.index(role)]
+    }
+
+    /// The segment that carries the arms.
+    pub fn chest(&self) -> &Track {
+        self.tracks.iter().rfind(|track| matches!(track.part, Part::Spine(_))).unwrap_or(&self.tracks[0])
+    }
+
+    pub fn head(&self) -> &Track {
+        self.tracks.iter().rfind(|track| matches!(track.part, Part::Neck(_))).unwrap_or(self.chest())
+    }
+
+    /// Midway between the two joints of a pair.
+    pub fn between(&self, role: fn(Side) -> Role, frame: usize) -> Vec3 {
+        self.track(role(Side::Left)).places[frame].midpoint(self.track(role(Side::Right)).places[frame])
+    }
+
+    pub fn pelvis(&self, frame: usize) -> Vec3 {
+        self.between(Role::UpperLeg, frame)
+    }
+
+    /// The pelvis in every frame.
+    pub fn path(&self) -> Vec<Vec3> {
+        let [left, right] = Side::BOTH.map(|side| &self.track(Role::UpperLeg(side)).places);
+        left.iter().zip(right).map(|(left, right)| left.midpoint(*right)).collect()
+    }
+
+    /// How far the keys carry the pelvis over the ground.
+    pub fn travel(&self) -> Vec3 {
+        flat(self.pelvis(self.timeline.steps) - self.pelvis(0))
+    }
+}

@@ -1,0 +1,52 @@
+//! A rig that clips are read from.
+
+use super::anatomy::{Anatomy, Limb};
+use super::infer;
+use super::performance::Performance;
+use super::timeline::Timeline;
+use crate::rig::turns::angle_between;
+use crate::rig::{Body, Character, Clip};
+
+/// A leg that turns faster than this (rad/s) strays a millimetre from its path between frames at 60 Hz.
+const FAST_LEG: f32 = 5.0;
+
+pub(crate) struct Performer<'a> {
+    pub character: &'a Character,
+    pub body: &'a Body,
+    pub anatomy: Anatomy,
+}
+
+impl<'a> Performer<'a> {
+    /// `clips` stand in for a reference pose that is missing or that no skin vouches for.
+    pub fn new(character: &'a Character, body: &'a Body, clips: &[&Clip]) -> Self {
+        let mut performer = Self { character, body, anatomy: Anatomy::new(character, body) };
+        if !performer.anatomy.skinned && !clips.is_empty() {
+            let performances = performer.survey(clips);
+            let correct = if body.neutral { infer::flat_feet } else { infer::neutral_pose };
+            correct(&mut performer.anatomy, &performances);
+        }
+        performer
+    }
+
+    /// A coarse look at some of the clips.
+    fn survey(&self, clips: &[&Clip]) -> Vec<Performance> {
+        let coarse = |clip: &&Clip| {
+            let timeline = Timeline::new(clip.duration(), 1);
+            self.capture_on(clip, Timeline { steps: timeline.steps.div_ceil(2).min(200), ..timeline })
+        };
+        clips.iter().take(16).map(coarse).collect()
+    }
+
+    pub fn capture_on(&self, clip: &Clip, timeline: Timeline) -> Performance {
+        Performance::capture(self.character, self.body, &self.anatomy, clip, timeline)
+    }
+
+    /// At 60 Hz, or at 120 Hz where the legs move fast.
+    pub fn capture(&self, clip: &Clip) -> Performance {
+        let timeline = Timeline::new(clip.duration(), 1);
+        let performance = self.capture_on(clip, timeline);
+        let mut legs = Limb::all().into_iter().take(2).flat_map(|leg| leg.roles).map(|role| &performance.track(role).turns);
+        let fast = legs.any(|turns| turns.windows(2).any(|pair| angle_between(pair[0], pair[1]) > FAST_LEG * timeline.dt()));
+        if fast { self.capture_on(clip, Timeline::new(clip.duration(), 2)) } else { performance }
+    }
+}

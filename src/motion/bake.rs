@@ -1,0 +1,157 @@
+//! Turns postures into a clip's keys, in the file's own hierarchy, axes and units.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+
+use super::puppet::{Drive, Posture, Puppet};
+use super::reduce;
+use super::take::Take;
+use crate::rig::turns::rotation_of;
+use crate::rig::{Channel, Interpolation, Property, Role, Side, slerp};
+
+/// How far dropping keys may move any vertex, in metres of a 1.8 m body. Each joint on the way to it gets a share.
+const BODY_ERROR: f32 = 0.002;
+/// A planted foot gets far less, because an error that comes and goes is a slide.
+const FOOT_ERROR: f32 = 0.0004;
+
+/// Every clip from one baker keys the same channels, since some engines keep a stale pose on the others.
+pub(crate) struct Baker<'a> {
+    puppet: &'a Puppet<'a>,
+    /// One per joint of the puppet.
+    spaces: Vec<Space>,
+    constants: Vec<Channel>,
+}
+
+struct Space {
+    /// The joint that moves the node's parent.
+    parent: Option<usize>,
+    /// From body space into the parent's, in the reference pose.
+    into_parent: Affine3A,
+    turn_into_parent: Quat,
+    /// Metres.
+    tolerance: f32,
+    /// The distance to the farthest thing that the joint moves.
+    reach: f32,
+}
+
+impl<'a> Baker<'a> {
+    /// `keyed` lists what the character's own clips animate.
+    pub fn new(puppet: &'a Puppet<'a>, keyed: &[(usize, Property)]) -> Self {
+        let skeleton = &puppet.character.skeleton;
+        let parents: Vec<_> = puppet.joints.iter().map(|j| skeleton.parent(j.node).and_then(|p| puppet.mover[p])).collect();
+        let lineage = |joint: usize| std::iter::successors(Some(joint), |&joint| parents[joint]);
+        let extents = extents(puppet);
+        let legs = Side::BOTH.map(|side| puppet.joint(Role::UpperLeg(side)));
+        let in_leg = |joint| legs.iter().flatten().any(|&leg| (leg..puppet.joints[leg].carried.end).contains(&joint));
+
+        let (mut reaches, mut tolerances) = (vec![0.0_f32; parents.len()], vec![f32::MAX; parents.len()]);
+        for (tip, joint) in puppet.joints.iter().enumerate() {
+            let channels: usize = lineage(tip).map(|above| 1 + usize::from(puppet.joints[above].slides)).sum();
+            let share = if in_leg(tip) { FOOT_ERROR } else { BODY_ERROR } / channels as f32;
+            let mut reach = extents[tip];
+            let mut last = joint.rest;
+            for above in lineage(tip) {
+                // Along the bones, since a bent limb may straighten.
+                reach += std::mem::replace(&mut last, puppet.joints[above].rest).distance(last);
+                (reaches[above], tolerances[above]) = (reaches[above].max(reach), tolerances[above].min(share));
+            }
+        }
+        let spaces = puppet.joints.iter().enumerate().map(|(index, joint)| {
+            let parent_rest = skeleton.parent(joint.node).map_or(puppet.anatomy.to_body, |parent| puppet.rest[parent]);
+            let turn_into_parent = rotation_of(parent_rest.matrix3).inverse();
+            Space { parent: parents[index], into_parent: parent_rest.inverse(), turn_into_parent, tolerance: tolerances[index], reach: reaches[index] }
+        });
+        Self { puppet, spaces: spaces.collect(), constants: constants(puppet, keyed) }
+    }
+
+    /// `exact` lists frames that every moving channel keeps as a key.
+    pub fn bake(&self, take: &Take, exact: &[usize]) -> Vec<Channel> {
+        let puppet = self.puppet;
+        let mut channels = self.constants.clone();
+        let mut add = |node, property, mut kept: Vec<usize>, value: &dyn Fn(usize, &mut Vec<f32>)| {
+            // The hips always mark the end, so that a clip that holds still keeps its duration.
+            if kept.len() > 1 || node == puppet.joints[0].node {
+                kept.extend(exact.iter().chain([&take.timeline.steps]));
+                kept.sort_unstable();
+                kept.dedup_by_key(|frame| take.timeline.time(*frame));
+            }
+            let mut values = Vec::with_capacity(4 * kept.len());
+            kept.iter().for_each(|&frame| value(frame, &mut values));
+            let times = kept.iter().map(|&frame| take.timeline.time(frame)).collect();
+            channels.push(Channel { node, property, interpolation: Interpolation::Linear, times, values });
+        };
+        let (mut rotations, mut places) = (Vec::<Quat>::new(), Vec::<Vec3>::new());
+        for (index, (joint, space)) in puppet.joints.iter().zip(&self.spaces).enumerate() {
+            let above = |posture| space.parent.map_or(Quat::IDENTITY, |parent| self.turn(posture, parent)).inverse();
+            let after = space.turn_into_parent.inverse() * puppet.body.reference[joint.node].rotation;
+            let mut last = puppet.body.reference[joint.node].rotation;
+            rotations.clear();
+            rotations.extend(take.postures.iter().map(|posture| {
+                let rotation = (space.turn_into_parent * above(posture) * self.turn(posture, index) * after).normalize();
+                last = rotation * last.dot(rotation).signum();
+                last
+            }));
+            // Two unit quaternions are half their angle apart.
+            let apart = |from, to, share, value: Quat| Vec4::from(slerp(from, to, share) - value).length_squared();
+            let kept = reduce::keys(&rotations, 0.5 * space.tolerance / space.reach, apart);
+            add(joint.node, Property::Rotation, kept, &|frame, out| out.extend(rotations[frame].to_array()));
+
+            if joint.slides {
+                places.clear();
+                places.extend(take.postures.iter().map(|posture| match space.parent {
+                    Some(parent) => puppet.joints[parent].rest + above(posture) * (posture.places[index] - posture.places[parent]),
+                    None => posture.places[index],
+                }));
+                let kept = reduce::keys(&places, space.tolerance, |from, to, share, value| from.lerp(to, share).distance_squared(value));
+                let local = |frame: usize| space.into_parent.transform_point3(places[frame]).to_array();
+                add(joint.node, Property::Translation, kept, &|frame, out| out.extend(local(frame)));
+            }
+        }
+        channels.sort_by_key(|channel| (channel.node, channel.property));
+        channels
+    }
+
+    fn turn(&self, posture: &Posture, joint: usize) -> Quat {
+        let Drive::Twist(twist) = &self.puppet.joints[joint].drive else { return posture.turns[joint] };
+        let of = |node: usize| self.puppet.mover[node].map_or(Quat::IDENTITY, |joint| posture.turns[joint]);
+        twist.turn(of(twist.segment), twist.between.map(of))
+    }
+}
+
+/// Per joint, the distance to the farthest vertex that it moves most, props included.
+fn extents(puppet: &Puppet) -> Vec<f32> {
+    const WITHOUT_A_MESH: f32 = 0.05;
+    let character = puppet.character;
+    let mut extents = vec![WITHOUT_A_MESH; puppet.joints.len()];
+    for mesh in &character.meshes {
+        for (vertex, &position) in mesh.positions.iter().enumerate() {
+            let (owner, _) = character.owner(mesh, vertex);
+            let Some(joint) = puppet.mover[owner] else { continue };
+            let bind = mesh.skin.zip(mesh.influences_of(vertex).first()).map(|(skin, i)| &character.skins[skin].inverse_binds[i.joint as usize]);
+            let place = puppet.rest[owner].transform_point3(bind.map_or(position, |bind| bind.transform_point3(position)));
+            extents[joint] = extents[joint].max(place.distance(puppet.joints[joint].rest));
+        }
+    }
+    extents
+}
+
+/// One key for whatever does not move but must be held: what the node defaults have posed, and what other clips key.
+fn constants(puppet: &Puppet, keyed: &[(usize, Property)]) -> Vec<Channel> {
+    let skeleton = &puppet.character.skeleton;
+    let times: Arc<[f32]> = Arc::new([0.0]);
+    let mut channels = Vec::new();
+    let rig = (0..skeleton.len()).filter(|&node| skeleton.nodes[node].is_joint || puppet.mover[node].is_some());
+    for node in skeleton.order_for(rig) {
+        let (reference, default) = (puppet.body.reference[node], skeleton.nodes[node].rest);
+        let joint = puppet.mover[node].map(|joint| &puppet.joints[joint]).filter(|joint| joint.node == node);
+        let values = |t: crate::rig::Transform| [t.translation.to_array().to_vec(), t.rotation.to_array().to_vec(), t.scale.to_array().to_vec()];
+        let properties = [(Property::Translation, joint.is_some_and(|j| j.slides)), (Property::Rotation, joint.is_some()), (Property::Scale, false)];
+        for ((property, moves), (values, default)) in properties.into_iter().zip(values(reference).into_iter().zip(values(default))) {
+            if !moves && (values != default || keyed.contains(&(node, property))) {
+                channels.push(Channel { node, property, interpolation: Interpolation::Linear, times: times.clone(), values });
+            }
+        }
+    }
+    channels
+}

@@ -1,0 +1,124 @@
+//! Plants the feet by their skinned soles, and keeps the rest of the body out of the floor.
+//!
+//! After Kovar, Schreiner and Gleicher, "Footskate Cleanup for Motion Capture Editing" (2002).
+
+mod arms;
+mod foot;
+mod leg;
+mod pelvis;
+
+use glam::{Affine3A, Vec3};
+
+use super::puppet::{Posture, Puppet};
+use super::take::Take;
+use crate::measure::anatomy::Limb;
+use crate::measure::footfalls::Ground;
+use crate::measure::performance::Performance;
+use crate::measure::soles::Sole;
+use crate::rig::surface::Surface;
+use crate::rig::{Role, Side};
+use leg::Leg;
+
+/// Vertices that the shin shares move when the knee does, so the solution is refined until they are this close (m).
+const CLOSE_ENOUGH: f32 = 0.0003;
+const MOST_ROUNDS: usize = 8;
+
+pub(crate) struct Planter<'a> {
+    puppet: &'a Puppet<'a>,
+    soles: [Sole; 2],
+    /// Forearms and hands.
+    arms: [Region; 2],
+    /// The rest of the body.
+    trunk: Region,
+}
+
+struct Region {
+    surface: Surface,
+    nodes: Vec<usize>,
+}
+
+impl Region {
+    fn new(surface: Surface) -> Self {
+        Self { nodes: surface.nodes(), surface }
+    }
+
+    /// How far the lowest vertex is under the floor, or 0. `world` is scratch space.
+    fn depth(&self, puppet: &Puppet, posture: &Posture, world: &mut [Affine3A]) -> f32 {
+        puppet.update_world(posture, &self.nodes, world);
+        self.surface.lowest(world, Vec3::Y, 0.0).map_or(0.0, |(_, level)| -level)
+    }
+}
+
+impl<'a> Planter<'a> {
+    /// `ignored` lists meshes that do not count, and `is_held(mesh, vertex)` tells props from the body.
+    pub fn new(puppet: &'a Puppet<'a>, ignored: &[usize], is_held: impl Fn(usize, usize) -> bool) -> Self {
+        let character = puppet.character;
+        let soles = Side::BOTH.map(|side| Sole::new(character, puppet.body, &puppet.anatomy, side, ignored));
+        let under = |role: Role, node: usize| {
+            let top = puppet.mover[puppet.anatomy.segment(role).node];
+            top.zip(puppet.mover[node]).is_some_and(|(top, joint)| (top..puppet.joints[top].carried.end).contains(&joint))
+        };
+        let region = |has: &dyn Fn(usize) -> bool| {
+            let nodes: Vec<_> = (0..character.skeleton.len()).map(|node| puppet.mover[node].is_some() && has(node)).collect();
+            Region::new(Surface::new(character, |mesh, vertex, owner| nodes[owner] && !ignored.contains(&mesh) && !is_held(mesh, vertex)))
+        };
+        let in_arm = |side, node| under(Role::LowerArm(side), node);
+        let arms = Side::BOTH.map(|side| region(&|node| in_arm(side, node)));
+        let trunk = region(&|node| !Side::BOTH.into_iter().any(|side| in_arm(side, node) || under(Role::Foot(side), node)));
+        Self { puppet, soles, arms, trunk }
+    }
+
+    /// Whether the legs can lock a foot. Without knees and ankles they are only kept on top of the floor.
+    pub fn has_legs(&self) -> bool {
+        Side::BOTH.into_iter().all(|side| self.puppet.limb(Limb::leg(side)).is_some())
+    }
+
+    pub fn plant(&self, take: &mut Take, performance: &Performance, ground: &Ground) {
+        if !ground.solid {
+            return;
+        }
+        let puppet = self.puppet;
+        Side::BOTH.into_iter().for_each(|side| foot::settle(puppet, take, side));
+        let readings = self.read(take);
+        pelvis::fit_travel(puppet, take, &readings);
+        pelvis::fit_height(puppet, take, &readings, self.has_legs());
+        let down = pelvis::is_down(performance, ground.level);
+
+        let limbs = Side::BOTH.map(|side| puppet.limb(Limb::leg(side)));
+        if let [Some(left), Some(right)] = limbs {
+            let mut legs = [Leg::new(puppet, take, Side::Left, left), Leg::new(puppet, take, Side::Right, right)];
+            let mut allowance = pelvis::allowance(puppet, take, &down);
+            for round in 0..MOST_ROUNDS {
+                let readings = self.read(take);
+                let depths = self.depths(take, &allowance);
+                let mut worst = depths.iter().copied().fold(0.0, f32::max);
+                for (leg, reading) in legs.iter_mut().zip(&readings) {
+                    worst = worst.max(leg.correct(take, reading, round == 0));
+                }
+                if round > 0 && worst < CLOSE_ENOUGH {
+                    break;
+                }
+                pelvis::fit_reach(puppet, take, &legs, &depths, &down, &mut allowance);
+                legs.iter().for_each(|leg| leg.pose(puppet, take));
+            }
+            take.planted = take.contact.iter().flatten().any(|&down| down);
+        } else {
+            let [left, right] = self.read(take).map(|reading| reading.levels);
+            let depths = self.depths(take, &vec![f32::MAX; left.len()]);
+            let lifts = take.timeline.frames().map(|frame| Vec3::Y * depths[frame].max(-left[frame]).max(-right[frame]));
+            take.shift(puppet, lifts);
+        }
+        Side::BOTH.into_iter().for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize]));
+    }
+
+    fn read(&self, take: &Take) -> [foot::Reading; 2] {
+        Side::BOTH.map(|side| foot::read(self.puppet, take, side, &self.soles[side as usize]))
+    }
+
+    /// Per frame, how far the trunk is under the floor, up to what it may still be raised by.
+    fn depths(&self, take: &Take, allowance: &[f32]) -> Vec<f32> {
+        let mut world = self.puppet.rest.clone();
+        let frames = take.postures.iter().zip(allowance);
+        frames.map(|(posture, allowance)| self.trunk.depth(self.puppet, posture, &mut world).min(*allowance)).collect()
+    }
+}

@@ -1,0 +1,65 @@
+//! A motion on a puppet, between retargeting and baking. Every pass takes one and changes it.
+
+use glam::Vec3;
+
+use super::puppet::{Posture, Puppet};
+use super::retarget::{leg_scale, retarget};
+use crate::measure::body_facts;
+use crate::measure::footfalls::Ground;
+use crate::measure::gait::Gait;
+use crate::measure::performance::Performance;
+use crate::measure::timeline::Timeline;
+use crate::rig::facts::ClipFacts;
+use crate::rig::{Role, Side};
+
+/// In the puppet's body space, with the floor at y = 0.
+#[derive(Debug, Clone)]
+pub(crate) struct Take {
+    pub timeline: Timeline,
+    /// One per frame.
+    pub postures: Vec<Posture>,
+    /// Per side and frame, whether the foot is on the floor.
+    pub contact: [Vec<bool>; 2],
+    /// How the floor moves under a take that plays in place, in m/s.
+    pub ground: Vec3,
+    /// Whether the feet are locked to the floor.
+    pub planted: bool,
+}
+
+impl Take {
+    /// The performance on the puppet, with the feet left where the turns put them.
+    pub fn new(puppet: &Puppet, performance: &Performance, ground: &Ground) -> Self {
+        Self {
+            timeline: performance.timeline,
+            postures: retarget(puppet, performance, ground.level),
+            contact: ground.contact.clone(),
+            ground: ground.velocity * leg_scale(puppet),
+            planted: false,
+        }
+    }
+
+    /// The pelvis in every frame.
+    pub fn path(&self, puppet: &Puppet) -> Vec<Vec3> {
+        self.postures.iter().map(|posture| puppet.pelvis(posture)).collect()
+    }
+
+    /// Moves the whole body in each frame.
+    pub fn shift(&mut self, puppet: &Puppet, by: impl IntoIterator<Item = Vec3>) {
+        self.postures.iter_mut().zip(by).for_each(|(posture, by)| puppet.shift(posture, by));
+    }
+
+    pub fn facts(&self, puppet: &Puppet) -> ClipFacts {
+        let ankle = |side| self.postures.iter().map(|posture| puppet.place(posture, Role::Foot(side))).collect::<Vec<_>>();
+        let [left, right] = Side::BOTH.map(ankle);
+        let gait = Gait {
+            timeline: self.timeline,
+            pelvis: &self.path(puppet),
+            ankles: [&left, &right],
+            contact: &self.contact,
+            ground: self.ground,
+            leg_length: puppet.anatomy.leg_length(),
+            unit: 100.0 * puppet.body.cm(),
+        };
+        ClipFacts { planted: self.planted, body: Some(body_facts(puppet.character, puppet.body)), ..gait.facts() }
+    }
+}
