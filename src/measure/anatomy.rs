@@ -71,9 +71,14 @@ impl Anatomy {
     pub fn new(character: &Character, body: &Body) -> Self {
         let scale = 0.01 / body.cm();
         let facing = aim([body.up, body.forward], [Vec3::Y, Vec3::Z]);
-        let to_body = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), facing, Vec3::NEG_Y * body.floor * scale);
+        let to_body = Affine3A::from_scale_rotation_translation(
+            Vec3::splat(scale),
+            facing,
+            Vec3::NEG_Y * body.floor * scale,
+        );
         let skinned = character.skins.iter().any(|skin| !skin.joints.is_empty());
-        let mut builder = Builder { character, body, anatomy: Self { segments: Vec::new(), to_body, skinned } };
+        let mut builder =
+            Builder { character, body, anatomy: Self { segments: Vec::new(), to_body, skinned } };
         builder.trunk();
         for side in Side::BOTH {
             builder.leg(side);
@@ -99,7 +104,9 @@ impl Anatomy {
 
     /// Midway between the hip joints.
     pub fn pelvis(&self) -> Vec3 {
-        self.segment(Role::UpperLeg(Side::Left)).place.midpoint(self.segment(Role::UpperLeg(Side::Right)).place)
+        self.segment(Role::UpperLeg(Side::Left))
+            .place
+            .midpoint(self.segment(Role::UpperLeg(Side::Right)).place)
     }
 
     /// Thigh plus shin, as the mean of both legs.
@@ -130,11 +137,13 @@ impl Anatomy {
     /// Small differences are the shape of the hand rather than its pose.
     pub fn align_hand(&mut self, side: Side) {
         let (wrist, out) = (*self.segment(Role::Hand(side)), Limb::arm(side).direction);
-        let knuckle = |finger: &Finger| self.find(Role::Finger(side, *finger, 0)).map(|segment| segment.place);
+        let knuckle =
+            |finger: &Finger| self.find(Role::Finger(side, *finger, 0)).map(|segment| segment.place);
         let knuckles: Vec<_> = Finger::ALL[1..].iter().filter_map(knuckle).collect();
         let mut hand = wrist.align;
         if let [first, .., last] = knuckles[..] {
-            let direction = (knuckles.iter().sum::<Vec3>() / knuckles.len() as f32 - wrist.place).normalize_or(hand * out);
+            let direction = (knuckles.iter().sum::<Vec3>() / knuckles.len() as f32 - wrist.place)
+                .normalize_or(hand * out);
             let swing = arc(hand * out, direction);
             hand = Quat::IDENTITY.slerp(swing, clearly(2.0 * swing.w.min(1.0).acos(), 15.0)) * hand;
             let roll = angle_about(hand * out, hand * Vec3::Z, first - last);
@@ -147,7 +156,8 @@ impl Anatomy {
                 Part::Role(Role::Hand(s) | Role::Finger(s, Finger::Thumb, _)) if s == side => hand,
                 Part::Role(Role::Finger(s, finger, number)) if s == side => {
                     let base = if number == 0 { hand } else { before };
-                    let next = next.filter(|n| matches!(n.part, Part::Role(Role::Finger(_, f, _)) if f == finger));
+                    let next =
+                        next.filter(|n| matches!(n.part, Part::Role(Role::Finger(_, f, _)) if f == finger));
                     before = next.map_or(base, |next| arc(base * out, next.place - segment.place) * base);
                     before
                 }
@@ -174,7 +184,8 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, part: Part, node: usize, along: f32) {
-        let segment = Segment { part, node, real: true, place: self.place(node), align: Quat::IDENTITY, along };
+        let segment =
+            Segment { part, node, real: true, place: self.place(node), align: Quat::IDENTITY, along };
         self.anatomy.segments.push(segment);
     }
 
@@ -188,7 +199,8 @@ impl Builder<'_> {
     fn trunk(&mut self) {
         let (skeleton, body) = (&self.character.skeleton, self.body);
         self.push_role(Role::Hips);
-        let chest = [Role::UpperChest, Role::Chest, Role::Spine].into_iter().find_map(|role| body.joint(role));
+        let chest =
+            [Role::UpperChest, Role::Chest, Role::Spine].into_iter().find_map(|role| body.joint(role));
         let arms = Side::BOTH.map(|side| self.place(body.roles[&Role::UpperArm(side)]));
         if let Some(chest) = chest {
             let mut spine = skeleton.between(body.hips(), chest);
@@ -207,7 +219,8 @@ impl Builder<'_> {
 
     /// Places each bone at its middle, as a share of the way from the middle of `base`'s bone to that of the last.
     fn chain(&mut self, part: fn(usize) -> Part, base: usize, joints: &[usize], tip: Vec3) {
-        let points: Vec<_> = [base].iter().chain(joints).map(|&joint| self.place(joint)).chain([tip]).collect();
+        let points: Vec<_> =
+            [base].iter().chain(joints).map(|&joint| self.place(joint)).chain([tip]).collect();
         let mut covered = 0.0;
         let middles: Vec<f32> = (points.windows(3))
             .map(|p| {
@@ -231,7 +244,13 @@ impl Builder<'_> {
             return self.push_role(Role::Toes(side));
         }
         let place = foot.place.with_y(0.3 * foot.place.y) + Vec3::Z * 0.12;
-        self.anatomy.segments.push(Segment { part: Part::Role(Role::Toes(side)), real: false, place, align: Quat::IDENTITY, ..foot });
+        self.anatomy.segments.push(Segment {
+            part: Part::Role(Role::Toes(side)),
+            real: false,
+            place,
+            align: Quat::IDENTITY,
+            ..foot
+        });
     }
 
     fn arm(&mut self, side: Side) {
@@ -281,8 +300,10 @@ impl Builder<'_> {
         }
         let below = arc(first, second) * above;
         let parts = [(upper, start, above), (lower, middle, below), (joints[2].unwrap_or(lower), end, below)];
-        for ((node, place, align), (role, joint)) in parts.into_iter().zip(limb.roles.into_iter().zip(joints)) {
-            let segment = Segment { part: Part::Role(role), node, real: joint.is_some(), place, align, along: 0.0 };
+        for ((node, place, align), (role, joint)) in parts.into_iter().zip(limb.roles.into_iter().zip(joints))
+        {
+            let segment =
+                Segment { part: Part::Role(role), node, real: joint.is_some(), place, align, along: 0.0 };
             self.anatomy.segments.push(segment);
         }
         self.anatomy.segments[self.anatomy.segments.len() - 1]

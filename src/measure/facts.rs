@@ -14,7 +14,8 @@ pub(crate) fn facts(character: &Character, body: Option<&Body>, clip: &Clip) -> 
     let Some(body) = body else {
         return ClipFacts { looping: ends_meet(character, clip), ..ClipFacts::default() };
     };
-    let performance = Performer::new(character, body, &[clip]).capture_on(clip, Timeline::new(clip.duration(), 1));
+    let performance =
+        Performer::new(character, body, &[clip]).capture_on(clip, Timeline::new(clip.duration(), 1));
     let ground = Ground::find(&performance);
     let gait = Gait {
         timeline: performance.timeline,
@@ -29,14 +30,23 @@ pub(crate) fn facts(character: &Character, body: Option<&Body>, clip: &Clip) -> 
 }
 
 pub(crate) fn body_facts(character: &Character, body: &Body) -> BodyFacts {
-    let roles = body.roles.iter().filter(|(role, _)| !matches!(role, Role::Finger(..) | Role::LowerArm(_) | Role::Hand(_)));
-    let joints = roles.map(|(role, &node)| (role.to_string(), node)).chain(body.root.map(|root| ("root".to_owned(), root)));
+    let roles = body
+        .roles
+        .iter()
+        .filter(|(role, _)| !matches!(role, Role::Finger(..) | Role::LowerArm(_) | Role::Hand(_)));
+    let joints = roles
+        .map(|(role, &node)| (role.to_string(), node))
+        .chain(body.root.map(|root| ("root".to_owned(), root)));
     BodyFacts {
         height_m: body.height,
         floor_m: body.floor,
         up: body.up.into(),
         forward: body.forward.into(),
-        joints: joints.map(|(role, node)| (role, JointFacts { node, name: character.skeleton.nodes[node].name.clone() })).collect(),
+        joints: joints
+            .map(|(role, node)| {
+                (role, JointFacts { node, name: character.skeleton.nodes[node].name.clone() })
+            })
+            .collect(),
     }
 }
 

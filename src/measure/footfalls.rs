@@ -47,7 +47,8 @@ impl Ground {
     pub fn find(performance: &Performance) -> Self {
         let timeline = performance.timeline;
         let markers: Vec<_> = Side::BOTH.into_iter().flat_map(|side| markers(performance, side)).collect();
-        let bottom = quantile(markers.iter().flat_map(|marker| marker.levels.iter().copied()), 0.02).unwrap_or(0.0);
+        let bottom =
+            quantile(markers.iter().flat_map(|marker| marker.levels.iter().copied()), 0.02).unwrap_or(0.0);
         let low = samples(&markers).filter(|&(level, _)| level < bottom + LOW).map(|(_, velocity)| velocity);
 
         let travel = performance.travel().length();
@@ -56,7 +57,8 @@ impl Ground {
         let pace = if travel > TRAVELS { travel / timeline.duration } else { velocity.length() };
         let still = still_speed(pace);
 
-        let resting = samples(&markers).filter(|&(_, v)| v.distance(velocity) < still).map(|(level, _)| level);
+        let resting =
+            samples(&markers).filter(|&(_, v)| v.distance(velocity) < still).map(|(level, _)| level);
         let stood = quantile(resting, 0.1).unwrap_or(bottom);
         let path = performance.path();
         let contact = Side::BOTH.map(|side| {
@@ -66,7 +68,10 @@ impl Ground {
                 let lowest = marker.levels.iter().copied().fold(f32::MAX, f32::min);
                 let ceiling = LOW + lowest.clamp(stood, stood + LOW);
                 for (step, v) in marker.velocities.iter().enumerate() {
-                    if marker.levels[step] < ceiling && v.distance(velocity) < still && path[step].y > stood + SEATED {
+                    if marker.levels[step] < ceiling
+                        && v.distance(velocity) < still
+                        && path[step].y > stood + SEATED
+                    {
                         contact[step..step + 2].fill(true);
                     }
                 }
@@ -79,7 +84,8 @@ impl Ground {
         let stands = contact.iter().flatten().any(|&down| down)
             && ((stood - floor).abs() < LOW || bears_weight(performance, &markers, &contact, velocity, pace));
         let level = if stands { stood } else { floor };
-        let deepest = performance.tracks.iter().flat_map(|track| &track.places).fold(f32::MAX, |low, p| low.min(p.y));
+        let deepest =
+            performance.tracks.iter().flat_map(|track| &track.places).fold(f32::MAX, |low, p| low.min(p.y));
         let solid = stands || deepest > level - 2.0 * LOW;
         if stands {
             Self { level, velocity, solid, contact }
@@ -96,12 +102,16 @@ impl Ground {
 fn markers(performance: &Performance, side: Side) -> [Marker; 3] {
     let (foot, toes) = (performance.track(Role::Foot(side)), performance.track(Role::Toes(side)));
     let under_heel = Vec3::new(0.0, -performance.ankle_height, -0.04);
-    let heel: Vec<_> = foot.places.iter().zip(&foot.turns).map(|(&ankle, &turn)| ankle + turn * under_heel).collect();
+    let heel: Vec<_> =
+        foot.places.iter().zip(&foot.turns).map(|(&ankle, &turn)| ankle + turn * under_heel).collect();
     let timeline = performance.timeline;
-    [(&heel, 0.0), (&foot.places, performance.ankle_height), (&toes.places, performance.toe_height)].map(|(places, height)| {
-        let velocities: Vec<_> = places.windows(2).map(|pair| (pair[1] - pair[0]) / timeline.dt()).collect();
-        Marker { side, levels: places.iter().map(|place| place.y - height).collect(), velocities }
-    })
+    [(&heel, 0.0), (&foot.places, performance.ankle_height), (&toes.places, performance.toe_height)].map(
+        |(places, height)| {
+            let velocities: Vec<_> =
+                places.windows(2).map(|pair| (pair[1] - pair[0]) / timeline.dt()).collect();
+            Marker { side, levels: places.iter().map(|place| place.y - height).collect(), velocities }
+        },
+    )
 }
 
 /// The level and velocity of every marker in every step.
@@ -116,15 +126,25 @@ fn still_speed(pace: f32) -> f32 {
 /// The centre of the densest cluster. A low foot may be swinging, so a plain median misleads.
 pub(crate) fn commonest(velocities: &[Vec3]) -> Vec3 {
     const MOST_TRIED: usize = 100;
-    let near = |centre: Vec3| velocities.iter().filter(move |v| v.distance(centre) < STILL.max(STILL_SHARE * centre.length()));
+    let near = |centre: Vec3| {
+        velocities.iter().filter(move |v| v.distance(centre) < STILL.max(STILL_SHARE * centre.length()))
+    };
     let tried = velocities.iter().step_by(velocities.len() / MOST_TRIED + 1);
     let Some(&densest) = tried.max_by_key(|&&centre| near(centre).count()) else { return Vec3::ZERO };
-    let median = |centre: Vec3| Vec3::from([0, 1, 2].map(|axis| quantile(near(centre).map(|v| v[axis]), 0.5).unwrap_or(0.0)));
+    let median = |centre: Vec3| {
+        Vec3::from([0, 1, 2].map(|axis| quantile(near(centre).map(|v| v[axis]), 0.5).unwrap_or(0.0)))
+    };
     median(median(densest))
 }
 
 /// Whether feet that rest away from the file's floor stand on a floor of their own, rather than dangle.
-fn bears_weight(performance: &Performance, markers: &[Marker], contact: &[Vec<bool>; 2], ground: Vec3, pace: f32) -> bool {
+fn bears_weight(
+    performance: &Performance,
+    markers: &[Marker],
+    contact: &[Vec<bool>; 2],
+    ground: Vec3,
+    pace: f32,
+) -> bool {
     let timeline = performance.timeline;
     let firm = (0..timeline.steps).filter(|&step| {
         let upright = performance.between(Role::UpperArm, step) - performance.pelvis(step);

@@ -33,13 +33,15 @@ impl Gait<'_> {
         let keyed = flat(self.pelvis[timeline.steps] - self.pelvis[0]);
         let covered = keyed - self.ground * timeline.duration;
         let moves = covered.length() > self.leg_length * (SLOWEST * timeline.duration).clamp(0.1, 1.0);
-        let mut facts = ClipFacts { looping: timeline.looping, footfalls: self.footfalls(), ..ClipFacts::default() };
+        let mut facts =
+            ClipFacts { looping: timeline.looping, footfalls: self.footfalls(), ..ClipFacts::default() };
         if moves {
             facts.travels = keyed.length() > 0.5 * covered.length();
             facts.speed_m_s = rounded(covered.length() * self.unit / timeline.duration);
             facts.heading_deg = Some((covered.x.atan2(covered.z).to_degrees() * 10.0).round() / 10.0 + 0.0);
             if let Some((period, stride)) = self.cycle(covered.length()) {
-                (facts.cycles, facts.stride_m) = (rounded(timeline.duration / period), rounded(stride * self.unit));
+                (facts.cycles, facts.stride_m) =
+                    (rounded(timeline.duration / period), rounded(stride * self.unit));
             }
         }
         facts
@@ -63,7 +65,8 @@ impl Gait<'_> {
     fn over_ground(&self, places: &[Vec3], frame: isize) -> Vec3 {
         let (steps, wrapped) = (self.timeline.steps, self.timeline.wrap(frame));
         let laps = if self.timeline.looping { frame.div_euclid(steps as isize) as f32 } else { 0.0 };
-        flat(places[wrapped] + (self.pelvis[steps] - self.pelvis[0]) * laps) - self.ground * (frame as f32 * self.timeline.dt())
+        flat(places[wrapped] + (self.pelvis[steps] - self.pelvis[0]) * laps)
+            - self.ground * (frame as f32 * self.timeline.dt())
     }
 
     /// The frames at which a foot lands after a real step.
@@ -71,7 +74,8 @@ impl Gait<'_> {
         let ankle = |frame| self.over_ground(self.ankles[side as usize], frame);
         let swings = self.timeline.gaps(&self.contact[side as usize]).into_iter();
         let steps = swings.filter(|swing| {
-            self.timeline.neighbours(swing).1 && ankle(swing.end).distance(ankle(swing.start)) > SHORTEST_STEP * self.leg_length
+            self.timeline.neighbours(swing).1
+                && ankle(swing.end).distance(ankle(swing.start)) > SHORTEST_STEP * self.leg_length
         });
         steps.map(|swing| swing.end).collect()
     }
@@ -87,8 +91,11 @@ impl Gait<'_> {
             return step.map(|_| (duration / cycles, covered / cycles));
         }
         let pairs = || left.windows(2).chain(right.windows(2));
-        let distance = |pair: &[isize]| self.over_ground(self.pelvis, pair[1]).distance(self.over_ground(self.pelvis, pair[0]));
-        let measured = quantile(pairs().map(|pair| (pair[1] - pair[0]) as f32 * dt), 0.5).zip(quantile(pairs().map(distance), 0.5));
+        let distance = |pair: &[isize]| {
+            self.over_ground(self.pelvis, pair[1]).distance(self.over_ground(self.pelvis, pair[0]))
+        };
+        let measured = quantile(pairs().map(|pair| (pair[1] - pair[0]) as f32 * dt), 0.5)
+            .zip(quantile(pairs().map(distance), 0.5));
         step.map(|step| measured.unwrap_or((2.0 * step, covered * 2.0 * step / duration)))
     }
 }

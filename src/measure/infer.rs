@@ -10,7 +10,8 @@ use crate::rig::{Role, Side};
 
 /// Corrects `anatomy` by what performances captured with it show. They must be captured again afterwards.
 pub(super) fn neutral_pose(anatomy: &mut Anatomy, performances: &[Performance]) {
-    let frames: Vec<_> = performances.iter().flat_map(|p| p.timeline.frames().map(move |frame| (p, frame))).collect();
+    let frames: Vec<_> =
+        performances.iter().flat_map(|p| p.timeline.frames().map(move |frame| (p, frame))).collect();
     // What a segment's turn lacks, on average, to be the one that `wanted` gives.
     let fit = |index: usize, wanted: &dyn Fn(&Performance, usize) -> Quat| {
         mean(frames.iter().map(|&(p, frame)| p.tracks[index].turns[frame].inverse() * wanted(p, frame)))
@@ -43,7 +44,8 @@ pub(super) fn neutral_pose(anatomy: &mut Anatomy, performances: &[Performance]) 
     for side in Side::BOTH {
         let Some(foot) = anatomy.index(Part::Role(Role::Foot(side))) else { continue };
         let has_toes = anatomy.segments[foot + 1].real;
-        let standing: Vec<_> = performances.iter().flat_map(|p| lowest(p, foot).map(move |frame| (p, frame))).collect();
+        let standing: Vec<_> =
+            performances.iter().flat_map(|p| lowest(p, foot).map(move |frame| (p, frame))).collect();
         for index in [foot, foot + 1] {
             fixes[index] = mean(standing.iter().map(|&(p, frame)| {
                 let toes = p.tracks[foot + 1].places[frame] - p.tracks[foot].places[frame];
@@ -63,7 +65,8 @@ pub(super) fn flat_feet(anatomy: &mut Anatomy, performances: &[Performance]) {
     let Some(first) = performances.first() else { return };
     let feet = Side::BOTH.map(|side| first.index(Role::Foot(side)));
     let tilt = |index: usize, foot: usize| {
-        let turns = performances.iter().flat_map(|p| lowest(p, foot).map(move |frame| p.tracks[index].turns[frame]));
+        let turns =
+            performances.iter().flat_map(|p| lowest(p, foot).map(move |frame| p.tracks[index].turns[frame]));
         turns.map(|turn| turn.inverse() * Vec3::Y).sum::<Vec3>().normalize_or(Vec3::Y)
     };
     let [left, right] = feet.map(|foot| tilt(foot, foot));
@@ -89,7 +92,9 @@ fn trunk(performance: &Performance, frame: usize, along: f32) -> Quat {
 
 /// The frames in which a foot's ankle and toe together are at their lowest: there it stands flat.
 fn lowest(performance: &Performance, foot: usize) -> impl Iterator<Item = usize> {
-    let height = move |frame: usize| performance.tracks[foot].places[frame].y + performance.tracks[foot + 1].places[frame].y;
+    let height = move |frame: usize| {
+        performance.tracks[foot].places[frame].y + performance.tracks[foot + 1].places[frame].y
+    };
     let low = quantile(performance.timeline.frames().map(height), 0.15).unwrap_or(0.0);
     performance.timeline.frames().filter(move |&frame| height(frame) <= low)
 }

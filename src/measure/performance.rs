@@ -44,7 +44,13 @@ pub(crate) struct Performance {
 }
 
 impl Performance {
-    pub fn capture(character: &Character, body: &Body, anatomy: &Anatomy, clip: &Clip, timeline: Timeline) -> Self {
+    pub fn capture(
+        character: &Character,
+        body: &Body,
+        anatomy: &Anatomy,
+        clip: &Clip,
+        timeline: Timeline,
+    ) -> Self {
         let skeleton = &character.skeleton;
         let nodes = skeleton.order_for(anatomy.segments.iter().map(|segment| segment.node));
         let mut sampler = Sampler::only(clip, &nodes);
@@ -61,7 +67,12 @@ impl Performance {
             .collect();
         let frames = timeline.frames().len();
         let mut tracks: Vec<_> = (anatomy.segments.iter())
-            .map(|s| Track { part: s.part, along: s.along, turns: Vec::with_capacity(frames), places: Vec::with_capacity(frames) })
+            .map(|s| Track {
+                part: s.part,
+                along: s.along,
+                turns: Vec::with_capacity(frames),
+                places: Vec::with_capacity(frames),
+            })
             .collect();
         for frame in timeline.frames() {
             sampler.sample(timeline.time(frame), &mut pose);
@@ -117,7 +128,8 @@ impl Performance {
 
     fn ends_meet(&self) -> bool {
         let last = self.timeline.steps;
-        let mut main = self.tracks.iter().filter(|t| !matches!(t.part, Part::Role(Role::Finger(..) | Role::Toes(_))));
+        let mut main =
+            self.tracks.iter().filter(|t| !matches!(t.part, Part::Role(Role::Finger(..) | Role::Toes(_))));
         (self.pelvis(0).y - self.pelvis(last).y).abs() < SEAM_HEIGHT
             && main.all(|track| angle_between(track.turns[0], track.turns[last]) < SEAM_DEGREES.to_radians())
     }

@@ -45,8 +45,14 @@ impl<'a> Performer<'a> {
     pub fn capture(&self, clip: &Clip) -> Performance {
         let timeline = Timeline::new(clip.duration(), 1);
         let performance = self.capture_on(clip, timeline);
-        let mut legs = Limb::all().into_iter().take(2).flat_map(|leg| leg.roles).map(|role| &performance.track(role).turns);
-        let fast = legs.any(|turns| turns.windows(2).any(|pair| angle_between(pair[0], pair[1]) > FAST_LEG * timeline.dt()));
+        let mut legs = Limb::all()
+            .into_iter()
+            .take(2)
+            .flat_map(|leg| leg.roles)
+            .map(|role| &performance.track(role).turns);
+        let fast = legs.any(|turns| {
+            turns.windows(2).any(|pair| angle_between(pair[0], pair[1]) > FAST_LEG * timeline.dt())
+        });
         if fast { self.capture_on(clip, Timeline::new(clip.duration(), 2)) } else { performance }
     }
 }

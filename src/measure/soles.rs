@@ -24,7 +24,8 @@ impl Sole {
     pub fn new(character: &Character, body: &Body, anatomy: &Anatomy, side: Side, ignored: &[usize]) -> Self {
         let skeleton = &character.skeleton;
         let [_, shin, foot] = Limb::leg(side).roles.map(|role| *anatomy.segment(role));
-        let under = |top: usize| (0..skeleton.len()).map(|node| skeleton.is_under(node, top)).collect::<Vec<_>>();
+        let under =
+            |top: usize| (0..skeleton.len()).map(|node| skeleton.is_under(node, top)).collect::<Vec<_>>();
         let (in_foot, in_shin) = (under(foot.node), under(shin.node));
         let mut surface = Surface::new(character, |index, vertex, owner| {
             let is_low = || {
@@ -40,7 +41,9 @@ impl Sole {
             let heel = (foot.node, foot.place + foot.align * Vec3::new(0.0, -ankle_height, -0.04));
             let ball = (toes.node, toes.place + toes.align * Vec3::new(0.0, -toe_height, 0.0));
             let to_node = |node: usize| (anatomy.to_body * body.world[node]).inverse();
-            surface = Surface::rigid([heel, ball].map(|(node, point)| (node, to_node(node).transform_point3(point))));
+            surface = Surface::rigid(
+                [heel, ball].map(|(node, point)| (node, to_node(node).transform_point3(point))),
+            );
         }
         Self { nodes: surface.nodes(), surface }
     }

@@ -11,7 +11,10 @@ pub(crate) struct Timeline {
     pub looping: bool,
 }
 
-pub(crate) trait Signal: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> {}
+pub(crate) trait Signal:
+    Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
+{
+}
 impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Signal for T {}
 
 impl Timeline {
@@ -94,7 +97,8 @@ impl Timeline {
         let reach = self.steps_in(seconds) as isize;
         let total = ((reach + 1) * (reach + 1)) as f32;
         let around = |frame: isize| {
-            let weighted = (-reach..=reach).map(|k| values[self.wrap(frame + k)] * (reach + 1 - k.abs()) as f32);
+            let weighted =
+                (-reach..=reach).map(|k| values[self.wrap(frame + k)] * (reach + 1 - k.abs()) as f32);
             weighted.fold(T::default(), Add::add) * total.recip()
         };
         self.frames().map(|frame| around(frame as isize)).collect()
@@ -142,11 +146,12 @@ impl Timeline {
                 exists.then(|| (edge, value, if known[inner] { value - values[inner] } else { T::default() }))
             });
             for frame in gap {
-                values[self.wrap(frame)] = edges.iter().flatten().fold(T::default(), |sum, &(edge, value, rate)| {
-                    let away = (frame - edge).abs() as f32;
-                    let left = (1.0 - away / coast).max(0.0);
-                    sum + value * (1.0 - smoothstep(0.0, fade, away)) + rate * (away * left * left)
-                });
+                values[self.wrap(frame)] =
+                    edges.iter().flatten().fold(T::default(), |sum, &(edge, value, rate)| {
+                        let away = (frame - edge).abs() as f32;
+                        let left = (1.0 - away / coast).max(0.0);
+                        sum + value * (1.0 - smoothstep(0.0, fade, away)) + rate * (away * left * left)
+                    });
             }
         }
         self.close(values);

@@ -39,28 +39,39 @@ impl<'a> Baker<'a> {
     /// `keyed` lists what the character's own clips animate.
     pub fn new(puppet: &'a Puppet<'a>, keyed: &[(usize, Property)]) -> Self {
         let skeleton = &puppet.character.skeleton;
-        let parents: Vec<_> = puppet.joints.iter().map(|j| skeleton.parent(j.node).and_then(|p| puppet.mover[p])).collect();
+        let parents: Vec<_> =
+            puppet.joints.iter().map(|j| skeleton.parent(j.node).and_then(|p| puppet.mover[p])).collect();
         let lineage = |joint: usize| std::iter::successors(Some(joint), |&joint| parents[joint]);
         let extents = extents(puppet);
         let legs = Side::BOTH.map(|side| puppet.joint(Role::UpperLeg(side)));
-        let in_leg = |joint| legs.iter().flatten().any(|&leg| (leg..puppet.joints[leg].carried.end).contains(&joint));
+        let in_leg =
+            |joint| legs.iter().flatten().any(|&leg| (leg..puppet.joints[leg].carried.end).contains(&joint));
 
         let (mut reaches, mut tolerances) = (vec![0.0_f32; parents.len()], vec![f32::MAX; parents.len()]);
         for (tip, joint) in puppet.joints.iter().enumerate() {
-            let channels: usize = lineage(tip).map(|above| 1 + usize::from(puppet.joints[above].slides)).sum();
+            let channels: usize =
+                lineage(tip).map(|above| 1 + usize::from(puppet.joints[above].slides)).sum();
             let share = if in_leg(tip) { FOOT_ERROR } else { BODY_ERROR } / channels as f32;
             let mut reach = extents[tip];
             let mut last = joint.rest;
             for above in lineage(tip) {
                 // Along the bones, since a bent limb may straighten.
                 reach += std::mem::replace(&mut last, puppet.joints[above].rest).distance(last);
-                (reaches[above], tolerances[above]) = (reaches[above].max(reach), tolerances[above].min(share));
+                (reaches[above], tolerances[above]) =
+                    (reaches[above].max(reach), tolerances[above].min(share));
             }
         }
         let spaces = puppet.joints.iter().enumerate().map(|(index, joint)| {
-            let parent_rest = skeleton.parent(joint.node).map_or(puppet.anatomy.to_body, |parent| puppet.rest[parent]);
+            let parent_rest =
+                skeleton.parent(joint.node).map_or(puppet.anatomy.to_body, |parent| puppet.rest[parent]);
             let turn_into_parent = rotation_of(parent_rest.matrix3).inverse();
-            Space { parent: parents[index], into_parent: parent_rest.inverse(), turn_into_parent, tolerance: tolerances[index], reach: reaches[index] }
+            Space {
+                parent: parents[index],
+                into_parent: parent_rest.inverse(),
+                turn_into_parent,
+                tolerance: tolerances[index],
+                reach: reaches[index],
+            }
         });
         Self { puppet, spaces: spaces.collect(), constants: constants(puppet, keyed) }
     }
@@ -83,27 +94,35 @@ impl<'a> Baker<'a> {
         };
         let (mut rotations, mut places) = (Vec::<Quat>::new(), Vec::<Vec3>::new());
         for (index, (joint, space)) in puppet.joints.iter().zip(&self.spaces).enumerate() {
-            let above = |posture| space.parent.map_or(Quat::IDENTITY, |parent| self.turn(posture, parent)).inverse();
+            let above =
+                |posture| space.parent.map_or(Quat::IDENTITY, |parent| self.turn(posture, parent)).inverse();
             let after = space.turn_into_parent.inverse() * puppet.body.reference[joint.node].rotation;
             let mut last = puppet.body.reference[joint.node].rotation;
             rotations.clear();
             rotations.extend(take.postures.iter().map(|posture| {
-                let rotation = (space.turn_into_parent * above(posture) * self.turn(posture, index) * after).normalize();
+                let rotation =
+                    (space.turn_into_parent * above(posture) * self.turn(posture, index) * after).normalize();
                 last = rotation * last.dot(rotation).signum();
                 last
             }));
             // Two unit quaternions are half their angle apart.
-            let apart = |from, to, share, value: Quat| Vec4::from(slerp(from, to, share) - value).length_squared();
+            let apart =
+                |from, to, share, value: Quat| Vec4::from(slerp(from, to, share) - value).length_squared();
             let kept = reduce::keys(&rotations, 0.5 * space.tolerance / space.reach, apart);
             add(joint.node, Property::Rotation, kept, &|frame, out| out.extend(rotations[frame].to_array()));
 
             if joint.slides {
                 places.clear();
                 places.extend(take.postures.iter().map(|posture| match space.parent {
-                    Some(parent) => puppet.joints[parent].rest + above(posture) * (posture.places[index] - posture.places[parent]),
+                    Some(parent) => {
+                        puppet.joints[parent].rest
+                            + above(posture) * (posture.places[index] - posture.places[parent])
+                    }
                     None => posture.places[index],
                 }));
-                let kept = reduce::keys(&places, space.tolerance, |from, to, share, value| from.lerp(to, share).distance_squared(value));
+                let kept = reduce::keys(&places, space.tolerance, |from, to, share, value| {
+                    from.lerp(to, share).distance_squared(value)
+                });
                 let local = |frame: usize| space.into_parent.transform_point3(places[frame]).to_array();
                 add(joint.node, Property::Translation, kept, &|frame, out| out.extend(local(frame)));
             }
@@ -128,8 +147,12 @@ fn extents(puppet: &Puppet) -> Vec<f32> {
         for (vertex, &position) in mesh.positions.iter().enumerate() {
             let (owner, _) = character.owner(mesh, vertex);
             let Some(joint) = puppet.mover[owner] else { continue };
-            let bind = mesh.skin.zip(mesh.influences_of(vertex).first()).map(|(skin, i)| &character.skins[skin].inverse_binds[i.joint as usize]);
-            let place = puppet.rest[owner].transform_point3(bind.map_or(position, |bind| bind.transform_point3(position)));
+            let bind = mesh
+                .skin
+                .zip(mesh.influences_of(vertex).first())
+                .map(|(skin, i)| &character.skins[skin].inverse_binds[i.joint as usize]);
+            let place = puppet.rest[owner]
+                .transform_point3(bind.map_or(position, |bind| bind.transform_point3(position)));
             extents[joint] = extents[joint].max(place.distance(puppet.joints[joint].rest));
         }
     }
@@ -141,15 +164,30 @@ fn constants(puppet: &Puppet, keyed: &[(usize, Property)]) -> Vec<Channel> {
     let skeleton = &puppet.character.skeleton;
     let times: Arc<[f32]> = Arc::new([0.0]);
     let mut channels = Vec::new();
-    let rig = (0..skeleton.len()).filter(|&node| skeleton.nodes[node].is_joint || puppet.mover[node].is_some());
+    let rig =
+        (0..skeleton.len()).filter(|&node| skeleton.nodes[node].is_joint || puppet.mover[node].is_some());
     for node in skeleton.order_for(rig) {
         let (reference, default) = (puppet.body.reference[node], skeleton.nodes[node].rest);
         let joint = puppet.mover[node].map(|joint| &puppet.joints[joint]).filter(|joint| joint.node == node);
-        let values = |t: crate::rig::Transform| [t.translation.to_array().to_vec(), t.rotation.to_array().to_vec(), t.scale.to_array().to_vec()];
-        let properties = [(Property::Translation, joint.is_some_and(|j| j.slides)), (Property::Rotation, joint.is_some()), (Property::Scale, false)];
-        for ((property, moves), (values, default)) in properties.into_iter().zip(values(reference).into_iter().zip(values(default))) {
+        let values = |t: crate::rig::Transform| {
+            [t.translation.to_array().to_vec(), t.rotation.to_array().to_vec(), t.scale.to_array().to_vec()]
+        };
+        let properties = [
+            (Property::Translation, joint.is_some_and(|j| j.slides)),
+            (Property::Rotation, joint.is_some()),
+            (Property::Scale, false),
+        ];
+        for ((property, moves), (values, default)) in
+            properties.into_iter().zip(values(reference).into_iter().zip(values(default)))
+        {
             if !moves && (values != default || keyed.contains(&(node, property))) {
-                channels.push(Channel { node, property, interpolation: Interpolation::Linear, times: times.clone(), values });
+                channels.push(Channel {
+                    node,
+                    property,
+                    interpolation: Interpolation::Linear,
+                    times: times.clone(),
+                    values,
+                });
             }
         }
     }

@@ -24,10 +24,12 @@ impl TwoBone {
     /// Keeps the root where it is, and both bones' lengths.
     pub fn solve(&self, [root, middle, end]: [Vec3; 3]) -> Solved {
         let (upper, lower) = (root.distance(middle), middle.distance(end));
-        let toward = (self.target - root).try_normalize().or((end - root).try_normalize()).unwrap_or(Vec3::NEG_Y);
+        let toward =
+            (self.target - root).try_normalize().or((end - root).try_normalize()).unwrap_or(Vec3::NEG_Y);
         let (wanted, full) = (root.distance(self.target), upper + lower);
         let (hard, soft) = (full * self.soften, full * (1.0 - self.soften));
-        let eased = if wanted > hard && soft > 0.0 { full - soft * ((hard - wanted) / soft).exp() } else { wanted };
+        let eased =
+            if wanted > hard && soft > 0.0 { full - soft * ((hard - wanted) / soft).exp() } else { wanted };
         let reach = eased.min(full).max((upper - lower).abs());
 
         let across = |point: Vec3| {
@@ -35,7 +37,8 @@ impl TwoBone {
             (offset.length() > 1e-5 * full).then(|| offset.normalize())
         };
         let outward = across(self.pole).or(across(middle)).unwrap_or_else(|| toward.any_orthonormal_vector());
-        let along = if reach > 0.0 { (reach * reach + upper * upper - lower * lower) / (2.0 * reach) } else { 0.0 };
+        let along =
+            if reach > 0.0 { (reach * reach + upper * upper - lower * lower) / (2.0 * reach) } else { 0.0 };
         let middle = root + toward * along + outward * (upper * upper - along * along).max(0.0).sqrt();
         Solved { middle, end: root + toward * reach, shortfall: (wanted - reach).abs() }
     }

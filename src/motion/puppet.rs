@@ -77,7 +77,8 @@ impl<'a> Puppet<'a> {
         let hips = body.hips();
 
         let segments = anatomy.segments.iter().filter(|s| s.real && !rigging.still.contains(&s.node));
-        let mut drives: BTreeMap<_, _> = segments.map(|segment| (segment.node, Drive::Segment(*segment))).collect();
+        let mut drives: BTreeMap<_, _> =
+            segments.map(|segment| (segment.node, Drive::Segment(*segment))).collect();
         let mut adopted = detached(character, &anatomy);
         let rider = pelvis_top(character, body, &rest).filter(|&top| Some(top) != rigging.root);
         adopted.extend(rider.map(|top| (top, hips)));
@@ -94,19 +95,24 @@ impl<'a> Puppet<'a> {
             let bears = |node: &usize| !matches!(drives.get(node), None | Some(Drive::Twist(_)));
             adopted.get(&node).copied().or_else(|| above.find(bears)).unwrap_or(hips)
         };
-        let carriers: Vec<_> = drives.keys().filter(|&&node| node != hips).map(|&node| (node, carrier_of(node))).collect();
+        let carriers: Vec<_> =
+            drives.keys().filter(|&&node| node != hips).map(|&node| (node, carrier_of(node))).collect();
         let mut joints = Vec::<Joint>::new();
         let mut pending = vec![(hips, None)];
         while let Some((node, carrier)) = pending.pop() {
             let index = joints.len();
-            let slides = adopted.contains_key(&node) || rigging.sliding.contains(&node) || node == hips && rider.is_none();
+            let slides = adopted.contains_key(&node)
+                || rigging.sliding.contains(&node)
+                || node == hips && rider.is_none();
             let (drive, rest) = (drives[&node], rest[node].translation.into());
             joints.push(Joint { node, drive, carrier, rest, slides, carried: index + 1..index + 1 });
             let mut above = carrier;
             while let Some(joint) = above {
                 (joints[joint].carried.end, above) = (index + 1, joints[joint].carrier);
             }
-            pending.extend(carriers.iter().rev().filter(|(_, by)| *by == node).map(|&(child, _)| (child, Some(index))));
+            pending.extend(
+                carriers.iter().rev().filter(|(_, by)| *by == node).map(|&(child, _)| (child, Some(index))),
+            );
         }
         let root = rigging.root.map(|node| {
             let rest = rest[node].translation.into();
@@ -135,12 +141,17 @@ impl<'a> Puppet<'a> {
     }
 
     pub fn reference(&self) -> Posture {
-        Posture { turns: vec![Quat::IDENTITY; self.joints.len()], places: self.joints.iter().map(|j| j.rest).collect() }
+        Posture {
+            turns: vec![Quat::IDENTITY; self.joints.len()],
+            places: self.joints.iter().map(|j| j.rest).collect(),
+        }
     }
 
     /// Where a posture takes a point of the reference pose that rides on `node`.
     pub fn carry(&self, posture: &Posture, node: usize, point: Vec3) -> Vec3 {
-        self.mover[node].map_or(point, |joint| posture.places[joint] + posture.turns[joint] * (point - self.joints[joint].rest))
+        self.mover[node].map_or(point, |joint| {
+            posture.places[joint] + posture.turns[joint] * (point - self.joints[joint].rest)
+        })
     }
 
     /// Where the hips or a limb's joint is, whether the rig has that joint or not.
@@ -151,7 +162,8 @@ impl<'a> Puppet<'a> {
 
     /// Midway between the hip joints.
     pub fn pelvis(&self, posture: &Posture) -> Vec3 {
-        self.place(posture, Role::UpperLeg(Side::Left)).midpoint(self.place(posture, Role::UpperLeg(Side::Right)))
+        self.place(posture, Role::UpperLeg(Side::Left))
+            .midpoint(self.place(posture, Role::UpperLeg(Side::Right)))
     }
 
     /// Writes the matrices of `nodes`, in body space, into `world`, which has one per node of the file.
@@ -160,7 +172,10 @@ impl<'a> Puppet<'a> {
             let Some(joint) = self.mover[node] else { continue };
             let (turn, rest) = (Mat3A::from_quat(posture.turns[joint]), self.rest[node]);
             let offset = rest.translation - Vec3A::from(self.joints[joint].rest);
-            world[node] = Affine3A { matrix3: turn * rest.matrix3, translation: turn * offset + Vec3A::from(posture.places[joint]) };
+            world[node] = Affine3A {
+                matrix3: turn * rest.matrix3,
+                translation: turn * offset + Vec3A::from(posture.places[joint]),
+            };
         }
     }
 
@@ -168,7 +183,8 @@ impl<'a> Puppet<'a> {
     pub fn hang(&self, posture: &mut Posture, joint: usize) {
         for index in self.joints[joint].carried.clone() {
             let Joint { carrier: Some(carrier), rest, ref drive, .. } = self.joints[index] else { continue };
-            posture.places[index] = posture.places[carrier] + posture.turns[carrier] * (rest - self.joints[carrier].rest);
+            posture.places[index] =
+                posture.places[carrier] + posture.turns[carrier] * (rest - self.joints[carrier].rest);
             if !matches!(drive, Drive::Segment(_)) {
                 posture.turns[index] = posture.turns[carrier];
             }
@@ -191,7 +207,8 @@ impl<'a> Puppet<'a> {
         let [a, b, c] = [upper, lower, end].map(|joint| posture.places[joint]);
         let swing = arc(b - a, solved.middle - a);
         posture.turns[upper] = swing * posture.turns[upper];
-        posture.turns[lower] = arc(swing * (c - b), solved.end - solved.middle) * swing * posture.turns[lower];
+        posture.turns[lower] =
+            arc(swing * (c - b), solved.end - solved.middle) * swing * posture.turns[lower];
         self.hang(posture, upper);
     }
 }
@@ -211,21 +228,27 @@ fn detached(character: &Character, anatomy: &Anatomy) -> BTreeMap<usize, usize> 
         };
         (pair[1].node, before)
     });
-    let mut detached: BTreeMap<_, _> = pairs.filter(|&(node, before)| !character.skeleton.is_under(node, before)).collect();
+    let mut detached: BTreeMap<_, _> =
+        pairs.filter(|&(node, before)| !character.skeleton.is_under(node, before)).collect();
     // What hangs from a detached segment comes with it.
     let tops: Vec<_> = detached.iter().map(|(&node, &before)| (node, before)).collect();
-    detached.retain(|&node, before| !tops.iter().any(|&(top, by)| top != node && by == *before && character.skeleton.is_under(node, top)));
+    detached.retain(|&node, before| {
+        !tops.iter().any(|&(top, by)| top != node && by == *before && character.skeleton.is_under(node, top))
+    });
     detached
 }
 
 /// The highest ancestor of the hips that is part of the pelvis: it sits beside them and has skin on it.
 fn pelvis_top(character: &Character, body: &Body, rest: &[Affine3A]) -> Option<usize> {
     let hips = rest[body.hips()].translation;
-    let near = |node: &usize| Some(*node) != body.root && rest[*node].translation.distance(hips) < 0.3 * hips.y;
+    let near =
+        |node: &usize| Some(*node) != body.root && rest[*node].translation.distance(hips) < 0.3 * hips.y;
     let above: Vec<_> = character.skeleton.lineage(body.hips()).skip(1).take_while(near).collect();
     let weighted = |node: usize| {
         character.meshes.iter().any(|mesh| match mesh.skin.map(|skin| &character.skins[skin].joints) {
-            Some(joints) => mesh.influences.iter().any(|i| i.weight > 0.0 && joints[i.joint as usize] == node),
+            Some(joints) => {
+                mesh.influences.iter().any(|i| i.weight > 0.0 && joints[i.joint as usize] == node)
+            }
             None => mesh.node == node,
         })
     };
@@ -233,21 +256,35 @@ fn pelvis_top(character: &Character, body: &Body, rest: &[Affine3A]) -> Option<u
 }
 
 /// Joints outside the body that move part of the mesh, such as a weapon's under the root, each with the nearest segment.
-fn strays(character: &Character, body: &Body, rest: &[Affine3A], top: usize, drives: &BTreeMap<usize, Drive>) -> BTreeMap<usize, usize> {
+fn strays(
+    character: &Character,
+    body: &Body,
+    rest: &[Affine3A],
+    top: usize,
+    drives: &BTreeMap<usize, Drive>,
+) -> BTreeMap<usize, usize> {
     let skeleton = &character.skeleton;
     let mut owns = vec![false; skeleton.len()];
     for mesh in &character.meshes {
         (0..mesh.positions.len()).for_each(|vertex| owns[character.owner(mesh, vertex).0] = true);
     }
     let holds_body = |node: usize| drives.keys().any(|&driven| skeleton.is_under(driven, node));
-    let outside = |node: usize| !skeleton.lineage(node).any(|above| above == top || drives.contains_key(&above));
+    let outside =
+        |node: usize| !skeleton.lineage(node).any(|above| above == top || drives.contains_key(&above));
     let tops = (0..skeleton.len()).filter(|&node| owns[node] && outside(node)).filter_map(|node| {
-        skeleton.lineage(node).take_while(|&above| !holds_body(above)).filter(|&above| skeleton.nodes[above].is_joint).last()
+        skeleton
+            .lineage(node)
+            .take_while(|&above| !holds_body(above))
+            .filter(|&above| skeleton.nodes[above].is_joint)
+            .last()
     });
     let nearest = |node: usize| {
         let distance = |other: &usize| rest[*other].translation.distance(rest[node].translation);
-        let main = body.roles.iter().filter(|(role, _)| !matches!(role, Role::Finger(..))).map(|(_, &node)| node);
-        main.filter(|node| drives.contains_key(node)).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(body.hips())
+        let main =
+            body.roles.iter().filter(|(role, _)| !matches!(role, Role::Finger(..))).map(|(_, &node)| node);
+        main.filter(|node| drives.contains_key(node))
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .unwrap_or(body.hips())
     };
     tops.map(|node| (node, nearest(node))).collect()
 }

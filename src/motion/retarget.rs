@@ -26,7 +26,11 @@ pub(crate) fn retarget(puppet: &Puppet, performance: &Performance, level: f32) -
                 // A finger with nothing to follow keeps its own curl on the hand.
                 let hand = |side| *puppet.anatomy.segment(Role::Hand(side));
                 let segment = match segment.part {
-                    Part::Role(Role::Finger(side, finger, _)) if finger_lead(performance, side, finger, 2).is_none() => hand(side),
+                    Part::Role(Role::Finger(side, finger, _))
+                        if finger_lead(performance, side, finger, 2).is_none() =>
+                    {
+                        hand(side)
+                    }
                     _ => *segment,
                 };
                 Some((index, lead(puppet, performance, &segment), segment.align.inverse()))
@@ -43,7 +47,8 @@ pub(crate) fn retarget(puppet: &Puppet, performance: &Performance, level: f32) -
         }
         puppet.hang(&mut posture, 0);
         let above_ankles = pelvis.y - level - performance.ankle_height;
-        let wanted = home + flat(pelvis - performance.home) * scale + Vec3::Y * (ankle_height + above_ankles * scale);
+        let wanted =
+            home + flat(pelvis - performance.home) * scale + Vec3::Y * (ankle_height + above_ankles * scale);
         let by = wanted - puppet.pelvis(&posture);
         puppet.shift(&mut posture, by);
         posture
@@ -82,10 +87,12 @@ fn lead<'a>(puppet: &Puppet, performance: &'a Performance, segment: &Segment) ->
     match segment.part {
         Part::Spine(_) => chain(performance.track(Role::Hips), |part| matches!(part, Part::Spine(_))),
         Part::Neck(_) => chain(performance.chest(), |part| matches!(part, Part::Neck(_))),
-        Part::Role(Role::Shoulder(_)) => Lead::Track(performance.find(segment.part).unwrap_or(performance.chest())),
-        Part::Role(Role::Finger(side, finger, number)) => {
-            Lead::Track(finger_lead(performance, side, finger, number).unwrap_or(performance.track(Role::Hand(side))))
+        Part::Role(Role::Shoulder(_)) => {
+            Lead::Track(performance.find(segment.part).unwrap_or(performance.chest()))
         }
+        Part::Role(Role::Finger(side, finger, number)) => Lead::Track(
+            finger_lead(performance, side, finger, number).unwrap_or(performance.track(Role::Hand(side))),
+        ),
         Part::Role(role) => match Limb::all().into_iter().find(|limb| limb.roles[0] == role) {
             Some(limb) if puppet.joint(limb.roles[1]).is_none() => {
                 Lead::Chord(performance.track(role), performance.track(limb.roles[2]), limb.direction)
@@ -97,8 +104,10 @@ fn lead<'a>(puppet: &Puppet, performance: &'a Performance, segment: &Segment) ->
 
 /// A finger that the performer lacks moves with the nearest one that it has, but never with the thumb.
 fn finger_lead(performance: &Performance, side: Side, finger: Finger, number: u8) -> Option<&Track> {
-    let mut fingers: Vec<_> = Finger::ALL.into_iter().filter(|&f| (f == Finger::Thumb) == (finger == Finger::Thumb)).collect();
+    let mut fingers: Vec<_> =
+        Finger::ALL.into_iter().filter(|&f| (f == Finger::Thumb) == (finger == Finger::Thumb)).collect();
     fingers.sort_by_key(|&other| (other as i32 - finger as i32).abs());
-    let mut roles = fingers.into_iter().flat_map(|f| (0..=number).rev().map(move |n| Role::Finger(side, f, n)));
+    let mut roles =
+        fingers.into_iter().flat_map(|f| (0..=number).rev().map(move |n| Role::Finger(side, f, n)));
     roles.find_map(|role| performance.find(Part::Role(role)))
 }

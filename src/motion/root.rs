@@ -33,7 +33,8 @@ fn facing(performance: &Performance, degrees: f32) -> Option<f32> {
     let opening = performance.timeline.steps_in(0.5) + 1;
     let mut sum = Vec3::ZERO;
     for track in [performance.track(Role::Hips), performance.chest(), performance.head()] {
-        let [left, up] = [Vec3::X, Vec3::Y].map(|axis| track.turns[..opening].iter().map(|turn| *turn * axis).sum::<Vec3>());
+        let [left, up] = [Vec3::X, Vec3::Y]
+            .map(|axis| track.turns[..opening].iter().map(|turn| *turn * axis).sum::<Vec3>());
         if up.y < 0.5 * opening as f32 || angle_about(Vec3::Y, Vec3::X, left).abs() < degrees.to_radians() {
             return None;
         }

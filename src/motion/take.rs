@@ -49,7 +49,9 @@ impl Take {
     }
 
     pub fn facts(&self, puppet: &Puppet) -> ClipFacts {
-        let ankle = |side| self.postures.iter().map(|posture| puppet.place(posture, Role::Foot(side))).collect::<Vec<_>>();
+        let ankle = |side| {
+            self.postures.iter().map(|posture| puppet.place(posture, Role::Foot(side))).collect::<Vec<_>>()
+        };
         let [left, right] = Side::BOTH.map(ankle);
         let gait = Gait {
             timeline: self.timeline,
@@ -60,6 +62,10 @@ impl Take {
             leg_length: puppet.anatomy.leg_length(),
             unit: 100.0 * puppet.body.cm(),
         };
-        ClipFacts { planted: self.planted, body: Some(body_facts(puppet.character, puppet.body)), ..gait.facts() }
+        ClipFacts {
+            planted: self.planted,
+            body: Some(body_facts(puppet.character, puppet.body)),
+            ..gait.facts()
+        }
     }
 }

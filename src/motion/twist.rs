@@ -41,24 +41,39 @@ pub(super) fn find(character: &Character, anatomy: &Anatomy, rest: &[Affine3A]) 
     let mut found = Vec::new();
     for side in Side::BOTH {
         let (arm, leg) = (Limb::arm(side).roles, Limb::leg(side).roles);
-        for (roles, is_forearm) in [([arm[1], arm[2]], true), ([arm[0], arm[1]], false), ([leg[0], leg[1]], false)] {
+        for (roles, is_forearm) in
+            [([arm[1], arm[2]], true), ([arm[0], arm[1]], false), ([leg[0], leg[1]], false)]
+        {
             let [start, end] = roles.map(|role| anatomy.segment(role));
             let bone = end.place - start.place;
-            let Some(parent) = skeleton.parent(start.node).filter(|_| start.real && end.real) else { continue };
+            let Some(parent) = skeleton.parent(start.node).filter(|_| start.real && end.real) else {
+                continue;
+            };
             let chain = skeleton.between(start.node, end.node);
             let beside = chain.iter().chain([&start.node]).flat_map(|&node| skeleton.children(node));
             for &node in beside.filter(|&&node| node != end.node && skeleton.nodes[node].is_joint) {
                 let offset = Vec3::from(rest[node].translation) - start.place;
                 let along = offset.dot(bone) / bone.length_squared();
-                let on_bone = (-0.02..0.97).contains(&along) && offset.distance(bone * along) < OFF_AXIS * bone.length();
-                let holds_a_mesh = character.meshes.iter().any(|m| m.skin.is_none() && skeleton.parent(m.node) == Some(node));
+                let on_bone = (-0.02..0.97).contains(&along)
+                    && offset.distance(bone * along) < OFF_AXIS * bone.length();
+                let holds_a_mesh = character
+                    .meshes
+                    .iter()
+                    .any(|m| m.skin.is_none() && skeleton.parent(m.node) == Some(node));
                 // In the chain of an upper limb, a twist would undo the roll that the segment's own joint shows.
                 if !on_bone || holds_a_mesh || !is_forearm && chain.contains(&node) {
                     continue;
                 }
-                let (between, share) = if is_forearm { ([start.node, end.node], along) } else { ([parent, start.node], along - 1.0) };
+                let (between, share) = if is_forearm {
+                    ([start.node, end.node], along)
+                } else {
+                    ([parent, start.node], along - 1.0)
+                };
                 // About the line to the next joint, so that it stays where it is.
-                found.push((node, Twist { segment: start.node, between, axis: (bone - offset).normalize(), share }));
+                found.push((
+                    node,
+                    Twist { segment: start.node, between, axis: (bone - offset).normalize(), share },
+                ));
             }
         }
     }

@@ -50,9 +50,14 @@ impl Surface {
             for vertex in drawn(mesh) {
                 let (owner, weight) = character.owner(mesh, vertex);
                 let position = mesh.positions[vertex];
-                if keep(index, vertex, owner) && seen.insert((position.to_array().map(f32::to_bits), owner, weight.to_bits())) {
+                if keep(index, vertex, owner)
+                    && seen.insert((position.to_array().map(f32::to_bits), owner, weight.to_bits()))
+                {
                     all.push_vertex(character, mesh, vertex);
-                    let local = all.pulls(all.len() - 1).next().map_or(position, |(_, pull)| pull.truncate() / pull.w);
+                    let local = all
+                        .pulls(all.len() - 1)
+                        .next()
+                        .map_or(position, |(_, pull)| pull.truncate() / pull.w);
                     groups.entry(owner).or_default().push((all.len() - 1, local));
                 }
             }
@@ -95,12 +100,19 @@ impl Surface {
                 include(Bound { node, min: local, max: local });
             }
         } else {
-            let (min, max) = group.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), (_, p)| (min.min(*p), max.max(*p)));
+            let (min, max) =
+                group.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), (_, p)| (min.min(*p), max.max(*p)));
             let (axis, half) = ((max - min).max_position(), group.len() / 2);
             group.select_nth_unstable_by(half, |a, b| a.1[axis].total_cmp(&b.1[axis]));
-            let halves = [self.split(all, &mut group[..half], first), self.split(all, &mut group[half..], first + half)];
+            let halves = [
+                self.split(all, &mut group[..half], first),
+                self.split(all, &mut group[half..], first + half),
+            ];
             self.regions[index].second_half = Some(halves[1]);
-            halves.iter().flat_map(|&half| &self.bounds[self.regions[half].bounds.clone()]).for_each(|b| include(*b));
+            halves
+                .iter()
+                .flat_map(|&half| &self.bounds[self.regions[half].bounds.clone()])
+                .for_each(|b| include(*b));
         }
         self.regions[index].bounds = self.bounds.len()..self.bounds.len() + bounds.len();
         self.bounds.extend(bounds);
@@ -139,12 +151,19 @@ impl Surface {
     }
 
     /// `found` takes a point, its position and its level, and returns the new ceiling.
-    fn search(&self, world: &[Affine3A], up: Vec3, mut ceiling: f32, mut found: impl FnMut(usize, Vec3A, f32) -> f32) {
+    fn search(
+        &self,
+        world: &[Affine3A],
+        up: Vec3,
+        mut ceiling: f32,
+        mut found: impl FnMut(usize, Vec3A, f32) -> f32,
+    ) {
         let up = Vec3A::from(up);
         let bottom = |region: usize| {
             let levels = self.bounds[self.regions[region].bounds.clone()].iter().map(|bound| {
                 let local_up = world[bound.node].matrix3.mul_transpose_vec3a(up);
-                (local_up * bound.min).min(local_up * bound.max).element_sum() + world[bound.node].translation.dot(up)
+                (local_up * bound.min).min(local_up * bound.max).element_sum()
+                    + world[bound.node].translation.dot(up)
             });
             (region, levels.fold(f32::MAX, f32::min))
         };

@@ -39,7 +39,9 @@ pub(crate) fn aim(from: [Vec3; 2], to: [Vec3; 2]) -> Quat {
         let (main, across) = (main.try_normalize()?, main.cross(hint).try_normalize()?);
         Some(Quat::from_mat3(&Mat3::from_cols(main, across.cross(main), across)))
     };
-    basis(to).zip(basis(from)).map_or_else(|| arc(from[0], to[0]), |(to, from)| (to * from.inverse()).normalize())
+    basis(to)
+        .zip(basis(from))
+        .map_or_else(|| arc(from[0], to[0]), |(to, from)| (to * from.inverse()).normalize())
 }
 
 /// The mean of rotations that are within a quarter turn or so of each other.

@@ -29,7 +29,8 @@ pub(super) fn read(puppet: &Puppet, take: &Take, side: Side, sole: &Sole) -> Rea
         puppet.update_world(posture, &sole.nodes, &mut now);
         reading.levels.push(sole.level(&now));
         if frame > 0 && contact[frame - 1] && contact[frame] {
-            reading.slips[frame - 1] = sole.slip(reading.levels[frame - 1], &before, &now, take.ground * take.timeline.dt());
+            reading.slips[frame - 1] =
+                sole.slip(reading.levels[frame - 1], &before, &now, take.ground * take.timeline.dt());
         }
     }
     reading

@@ -63,10 +63,22 @@ impl Leg {
             let pole = (out + front * (backward + 0.05 * lengths[0])).normalize_or(front);
             let bend = (knee - hip).cross(ankle - knee).length().atan2((knee - hip).dot(ankle - knee));
             let bend = bend * smoothstep(-0.5, 0.0, out.normalize_or_zero().dot(front));
-            Performed { turns: [joints[0], joints[1]].map(|joint| posture.turns[joint]), direction, pole, bend: bend.hypot(LEAST_BEND) }
+            Performed {
+                turns: [joints[0], joints[1]].map(|joint| posture.turns[joint]),
+                direction,
+                pole,
+                bend: bend.hypot(LEAST_BEND),
+            }
         });
         let frames = take.postures.len();
-        Self { side, joints, lengths, performed: performed.collect(), goals: vec![Vec3::ZERO; frames], lifts: vec![0.0; frames] }
+        Self {
+            side,
+            joints,
+            lengths,
+            performed: performed.collect(),
+            goals: vec![Vec3::ZERO; frames],
+            lifts: vec![0.0; frames],
+        }
     }
 
     fn reach(&self, bend: f32) -> f32 {
@@ -84,7 +96,12 @@ impl Leg {
         let timeline = take.timeline;
         let contact = &mut take.contact[self.side as usize];
         if first {
-            break_up_drags(timeline, contact, &reading.slips, LONGEST_DRAG * (self.lengths[0] + self.lengths[1]));
+            break_up_drags(
+                timeline,
+                contact,
+                &reading.slips,
+                LONGEST_DRAG * (self.lengths[0] + self.lengths[1]),
+            );
         }
         let mut worst = 0.0_f32;
         for stay in timeline.runs(contact) {
@@ -97,7 +114,10 @@ impl Leg {
                 })
                 .collect();
             if timeline.looping && stay.len() == timeline.steps {
-                drifts.iter_mut().enumerate().for_each(|(frame, so_far)| *so_far -= drift * timeline.share(frame));
+                drifts
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(frame, so_far)| *so_far -= drift * timeline.share(frame));
             }
             // Centred, so that the foot stands where the performance has it on average.
             let centre = drifts.iter().sum::<Vec3>() / drifts.len() as f32;
@@ -111,7 +131,10 @@ impl Leg {
         if !first {
             let away = seconds_from(timeline, contact);
             let free = |frame: usize| smoothstep(0.0, CLEAR_SECONDS, away[frame]);
-            let needs: Vec<_> = timeline.frames().map(|f| if contact[f] { 0.0 } else { (CLEARANCE * free(f) - reading.levels[f]).max(0.0) }).collect();
+            let needs: Vec<_> = timeline
+                .frames()
+                .map(|f| if contact[f] { 0.0 } else { (CLEARANCE * free(f) - reading.levels[f]).max(0.0) })
+                .collect();
             for (frame, smooth) in timeline.envelope(&needs, 0.6 * CLEAR_SECONDS).into_iter().enumerate() {
                 self.lifts[frame] += needs[frame] + (smooth - needs[frame]) * free(frame);
                 worst = worst.max(needs[frame] - 0.5 * CLEARANCE * free(frame));
@@ -139,21 +162,27 @@ impl Leg {
         let change = |frame: usize| {
             let offset = self.goals[frame] - take.postures[frame].places[upper];
             let performed = &self.performed[frame];
-            (offset.normalize_or(performed.direction) - performed.direction).extend(self.bend(offset.length()) - performed.bend)
+            (offset.normalize_or(performed.direction) - performed.direction)
+                .extend(self.bend(offset.length()) - performed.bend)
         };
-        let mut changes: Vec<_> = timeline.frames().map(|frame| if contact[frame] { change(frame) } else { Vec4::ZERO }).collect();
+        let mut changes: Vec<_> =
+            timeline.frames().map(|frame| if contact[frame] { change(frame) } else { Vec4::ZERO }).collect();
         timeline.ease_out(&mut changes, contact, RELEASE_SECONDS);
 
         for (frame, posture) in take.postures.iter_mut().enumerate() {
             let (performed, hip) = (&self.performed[frame], posture.places[upper]);
             let bend = performed.bend + changes[frame].w;
-            let bend = if bend < LEAST_BEND { LEAST_BEND * (bend / LEAST_BEND - 1.0).exp() } else { bend.min(PI) };
+            let bend =
+                if bend < LEAST_BEND { LEAST_BEND * (bend / LEAST_BEND - 1.0).exp() } else { bend.min(PI) };
             let lift = if contact[frame] { 0.0 } else { self.lifts[frame] };
-            let offset = (performed.direction + changes[frame].truncate()).normalize_or(performed.direction) * self.reach(bend) + Vec3::Y * lift;
+            let offset = (performed.direction + changes[frame].truncate()).normalize_or(performed.direction)
+                * self.reach(bend)
+                + Vec3::Y * lift;
             [posture.turns[upper], posture.turns[lower]] = performed.turns;
             puppet.hang(posture, upper);
             let pole = hip + arc(performed.direction, offset) * performed.pole;
-            let solved = TwoBone { target: hip + offset, pole, soften: 0.999 }.solve(self.joints.map(|joint| posture.places[joint]));
+            let solved = TwoBone { target: hip + offset, pole, soften: 0.999 }
+                .solve(self.joints.map(|joint| posture.places[joint]));
             puppet.bend(posture, self.joints, &solved);
         }
     }

@@ -56,15 +56,21 @@ impl<'a> Planter<'a> {
         let soles = Side::BOTH.map(|side| Sole::new(character, puppet.body, &puppet.anatomy, side, ignored));
         let under = |role: Role, node: usize| {
             let top = puppet.mover[puppet.anatomy.segment(role).node];
-            top.zip(puppet.mover[node]).is_some_and(|(top, joint)| (top..puppet.joints[top].carried.end).contains(&joint))
+            top.zip(puppet.mover[node])
+                .is_some_and(|(top, joint)| (top..puppet.joints[top].carried.end).contains(&joint))
         };
         let region = |has: &dyn Fn(usize) -> bool| {
-            let nodes: Vec<_> = (0..character.skeleton.len()).map(|node| puppet.mover[node].is_some() && has(node)).collect();
-            Region::new(Surface::new(character, |mesh, vertex, owner| nodes[owner] && !ignored.contains(&mesh) && !is_held(mesh, vertex)))
+            let nodes: Vec<_> =
+                (0..character.skeleton.len()).map(|node| puppet.mover[node].is_some() && has(node)).collect();
+            Region::new(Surface::new(character, |mesh, vertex, owner| {
+                nodes[owner] && !ignored.contains(&mesh) && !is_held(mesh, vertex)
+            }))
         };
         let in_arm = |side, node| under(Role::LowerArm(side), node);
         let arms = Side::BOTH.map(|side| region(&|node| in_arm(side, node)));
-        let trunk = region(&|node| !Side::BOTH.into_iter().any(|side| in_arm(side, node) || under(Role::Foot(side), node)));
+        let trunk = region(&|node| {
+            !Side::BOTH.into_iter().any(|side| in_arm(side, node) || under(Role::Foot(side), node))
+        });
         Self { puppet, soles, arms, trunk }
     }
 
@@ -86,7 +92,8 @@ impl<'a> Planter<'a> {
 
         let limbs = Side::BOTH.map(|side| puppet.limb(Limb::leg(side)));
         if let [Some(left), Some(right)] = limbs {
-            let mut legs = [Leg::new(puppet, take, Side::Left, left), Leg::new(puppet, take, Side::Right, right)];
+            let mut legs =
+                [Leg::new(puppet, take, Side::Left, left), Leg::new(puppet, take, Side::Right, right)];
             let mut allowance = pelvis::allowance(puppet, take, &down);
             for round in 0..MOST_ROUNDS {
                 let readings = self.read(take);
@@ -105,7 +112,10 @@ impl<'a> Planter<'a> {
         } else {
             let [left, right] = self.read(take).map(|reading| reading.levels);
             let depths = self.depths(take, &vec![f32::MAX; left.len()]);
-            let lifts = take.timeline.frames().map(|frame| Vec3::Y * depths[frame].max(-left[frame]).max(-right[frame]));
+            let lifts = take
+                .timeline
+                .frames()
+                .map(|frame| Vec3::Y * depths[frame].max(-left[frame]).max(-right[frame]));
             take.shift(puppet, lifts);
         }
         Side::BOTH.into_iter().for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize]));
@@ -119,6 +129,8 @@ impl<'a> Planter<'a> {
     fn depths(&self, take: &Take, allowance: &[f32]) -> Vec<f32> {
         let mut world = self.puppet.rest.clone();
         let frames = take.postures.iter().zip(allowance);
-        frames.map(|(posture, allowance)| self.trunk.depth(self.puppet, posture, &mut world).min(*allowance)).collect()
+        frames
+            .map(|(posture, allowance)| self.trunk.depth(self.puppet, posture, &mut world).min(*allowance))
+            .collect()
     }
 }

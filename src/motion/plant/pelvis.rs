@@ -32,21 +32,31 @@ pub(super) fn fit_travel(puppet: &Puppet, take: &mut Take, readings: &[Reading; 
         }
     }
     let more = (-along / weight).clamp(-0.25, 0.6);
-    take.shift(puppet, moves.iter().scan(Vec3::ZERO, |sum, step| Some(std::mem::replace(sum, *sum + *step * more))));
+    take.shift(
+        puppet,
+        moves.iter().scan(Vec3::ZERO, |sum, step| Some(std::mem::replace(sum, *sum + *step * more))),
+    );
     take.ground *= 1.0 + more;
 }
 
 /// Sets the standing soles on the floor, on average. A flight keeps its height over the line from take-off to landing.
 pub(super) fn fit_height(puppet: &Puppet, take: &mut Take, readings: &[Reading; 2], has_knees: bool) {
     let timeline = take.timeline;
-    let known: Vec<_> = timeline.frames().map(|frame| take.contact[0][frame] || take.contact[1][frame]).collect();
+    let known: Vec<_> =
+        timeline.frames().map(|frame| take.contact[0][frame] || take.contact[1][frame]).collect();
     let rise = |frame: usize| {
         let [left, right] = [0, 1].map(|side| -readings[side].levels[frame]);
         match [0, 1].map(|side| take.contact[side][frame]) {
             [false, false] => 0.0,
             _ if !has_knees => left.max(right),
             [true, true] => left.midpoint(right),
-            [is_left, _] => if is_left { left } else { right },
+            [is_left, _] => {
+                if is_left {
+                    left
+                } else {
+                    right
+                }
+            }
         }
     };
     let mut rises: Vec<_> = timeline.frames().map(rise).collect();
@@ -58,7 +68,9 @@ pub(super) fn fit_height(puppet: &Puppet, take: &mut Take, readings: &[Reading; 
 /// Per frame, whether the performer kneels, sits, lies or tumbles, so that more than the feet may be on the floor.
 pub(super) fn is_down(performance: &Performance, level: f32) -> Vec<bool> {
     const NEAR: f32 = 0.2;
-    let limbs = Side::BOTH.into_iter().flat_map(|side| [Role::UpperLeg(side), Role::LowerLeg(side), Role::LowerArm(side)]);
+    let limbs = Side::BOTH
+        .into_iter()
+        .flat_map(|side| [Role::UpperLeg(side), Role::LowerLeg(side), Role::LowerArm(side)]);
     let tracks: Vec<_> = limbs.map(|role| performance.track(role)).chain([performance.head()]).collect();
     let down = |frame: usize| {
         let trunk = performance.between(Role::UpperArm, frame) - performance.pelvis(frame);
@@ -74,22 +86,40 @@ pub(super) fn allowance(puppet: &Puppet, take: &Take, down: &[bool]) -> Vec<f32>
     let standing = puppet.anatomy.pelvis().y;
     let frames = take.path(puppet).into_iter().zip(down).enumerate();
     let on_feet = |frame: usize| take.contact[0][frame] || take.contact[1][frame];
-    frames.map(|(frame, (pelvis, &down))| if down || !on_feet(frame) { f32::MAX } else { (0.6 * (standing - pelvis.y)).max(0.0) }).collect()
+    frames
+        .map(
+            |(frame, (pelvis, &down))| {
+                if down || !on_feet(frame) { f32::MAX } else { (0.6 * (standing - pelvis.y)).max(0.0) }
+            },
+        )
+        .collect()
 }
 
 /// Raises the trunk out of the floor by `depths`, then drops the pelvis until the legs reach their feet.
 /// Where the two conflict, a body that is down rests on its trunk and lets go of the feet.
-pub(super) fn fit_reach(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2], depths: &[f32], down: &[bool], allowance: &mut [f32]) {
+pub(super) fn fit_reach(
+    puppet: &Puppet,
+    take: &mut Take,
+    legs: &[Leg; 2],
+    depths: &[f32],
+    down: &[bool],
+    allowance: &mut [f32],
+) {
     let timeline = take.timeline;
     let raises = timeline.envelope(depths, DROP_SECONDS);
     take.shift(puppet, raises.iter().map(|raise| Vec3::Y * raise));
-    allowance.iter_mut().zip(&raises).for_each(|(allowance, raise)| *allowance = (*allowance - raise).max(0.0));
+    allowance
+        .iter_mut()
+        .zip(&raises)
+        .for_each(|(allowance, raise)| *allowance = (*allowance - raise).max(0.0));
 
     let resting = timeline.envelope(&raises, DROP_SECONDS);
     for (side, leg) in legs.iter().enumerate() {
-        let lifted: Vec<_> = timeline.frames().map(|f| down[f] && resting[f] > 0.0 && leg.slack(take, f) < 0.0).collect();
+        let lifted: Vec<_> =
+            timeline.frames().map(|f| down[f] && resting[f] > 0.0 && leg.slack(take, f) < 0.0).collect();
         take.contact[side].iter_mut().zip(lifted).for_each(|(contact, lifted)| *contact &= !lifted);
     }
-    let needs: Vec<_> = timeline.frames().map(|frame| -legs[0].slack(take, frame).min(legs[1].slack(take, frame))).collect();
+    let needs: Vec<_> =
+        timeline.frames().map(|frame| -legs[0].slack(take, frame).min(legs[1].slack(take, frame))).collect();
     take.shift(puppet, timeline.envelope(&needs, DROP_SECONDS).into_iter().map(|drop| Vec3::NEG_Y * drop));
 }
