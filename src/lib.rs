@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

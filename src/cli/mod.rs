@@ -1,13 +1,16 @@
 //! The command line: arguments in, text or JSON out. One file per command, and no logic.
 
 mod add;
+mod check;
 mod compare;
 mod console;
 mod demo;
 mod export;
 mod graft;
+mod inspect;
 mod sfx;
 mod sheet;
+mod stride;
 
 use std::process::ExitCode;
 
@@ -34,6 +37,9 @@ enum Command {
     Add(add::Args),
     Graft(graft::Args),
     Sheet(sheet::Args),
+    Check(check::Args),
+    Stride(stride::Args),
+    Inspect(inspect::Args),
     Compare(compare::Args),
     Sfx(sfx::Args),
     Export(export::Args),
@@ -51,6 +57,9 @@ pub fn main() -> ExitCode {
         Command::Add(args) => add::run(args, &console),
         Command::Graft(args) => graft::run(args, &console),
         Command::Sheet(args) => sheet::run(args, &console),
+        Command::Check(args) => check::run(args, &console),
+        Command::Stride(args) => stride::run(args, &console),
+        Command::Inspect(args) => inspect::run(args, &console),
         Command::Compare(args) => compare::run(args, &console),
         Command::Sfx(args) => sfx::run(args, &console),
         Command::Export(args) => export::run(args, &console),

@@ -2,6 +2,7 @@
 
 pub(crate) mod audio;
 pub(crate) mod bvh;
+pub(crate) mod criteria;
 pub(crate) mod fbx;
 pub(crate) mod gltf;
 pub(crate) mod map_file;

@@ -1,21 +1,27 @@
 //! One file per job: the library's public face, and the only layer besides `cli` that touches files.
 
 mod add;
+pub(crate) mod check;
 mod compare;
 mod demo;
 mod export;
 mod graft;
+mod inspect;
 pub(crate) mod load;
 pub(crate) mod map;
 pub(crate) mod output;
 mod sfx;
 mod sheet;
 pub(crate) mod spec;
+mod stride;
 
 pub use add::*;
+pub use check::*;
 pub use compare::*;
 pub use demo::*;
 pub use export::*;
 pub use graft::*;
+pub use inspect::*;
 pub use sfx::*;
 pub use sheet::*;
+pub use stride::*;

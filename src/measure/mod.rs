@@ -10,6 +10,7 @@ mod infer;
 pub(crate) mod performance;
 pub(crate) mod performer;
 pub(crate) mod soles;
+pub(crate) mod stride;
 pub(crate) mod timeline;
 
 pub(crate) use facts::{body_facts, facts};

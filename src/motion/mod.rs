@@ -7,5 +7,6 @@ pub(crate) mod puppet;
 mod reduce;
 pub(crate) mod retarget;
 pub(crate) mod root;
+pub(crate) mod stage;
 pub(crate) mod take;
 mod twist;

@@ -1,6 +1,7 @@
 //! Tests of the command line and the public library, in one binary so that they link once.
 
 mod add;
+mod check;
 mod common;
 mod compare;
 mod demo;
@@ -8,7 +9,9 @@ mod export;
 mod gltf;
 mod graft;
 mod inputs;
+mod inspect;
 mod sfx;
 mod sheet;
+mod stride;
 #[path = "../../src/testing.rs"]
 mod testing;

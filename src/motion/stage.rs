@@ -1,0 +1,38 @@
+//! The way from a performance to keys on one character.
+
+use super::bake::Baker;
+use super::plant::Planter;
+use super::puppet::Puppet;
+use super::take::Take;
+use crate::measure::footfalls::Ground;
+use crate::measure::performance::Performance;
+use crate::rig::Clip;
+
+/// All that can be worked out once for a character, whatever the clip.
+pub(crate) struct Stage<'a> {
+    pub puppet: &'a Puppet<'a>,
+    /// `None` leaves the feet where the turns put them.
+    pub planter: Option<Planter<'a>>,
+    pub baker: Baker<'a>,
+}
+
+impl Stage<'_> {
+    /// Retargets and plants.
+    pub fn take(&self, performance: &Performance) -> Take {
+        let ground = Ground::find(performance);
+        let mut take = Take::new(self.puppet, performance, &ground);
+        if let Some(planter) = &self.planter {
+            planter.plant(&mut take, performance, &ground);
+        }
+        take
+    }
+
+    /// Bakes a take, with its facts. `exact` lists frames that must stay keys.
+    pub fn clip(&self, name: &str, take: &Take, exact: &[usize]) -> Clip {
+        Clip {
+            name: name.to_owned(),
+            channels: self.baker.bake(take, exact),
+            facts: Some(take.facts(self.puppet)),
+        }
+    }
+}
