@@ -176,6 +176,11 @@ impl Object {
         self.0.get(key).map(|raw| raw.get())
     }
 
+    /// A member that is an array of objects.
+    pub fn objects(&self, key: &str) -> Result<Vec<Object>> {
+        serde_json::from_str(self.get(key).unwrap_or("[]")).map_err(|error| malformed(key, &error))
+    }
+
     /// A value that JSON cannot hold removes the member.
     pub fn set(&mut self, key: &str, value: impl serde::Serialize) {
         match serde_json::value::to_raw_value(&value) {

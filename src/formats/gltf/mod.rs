@@ -5,6 +5,7 @@
 
 mod accessor;
 mod animation;
+mod append;
 mod container;
 mod document;
 mod draco;
@@ -15,12 +16,19 @@ mod limits;
 mod material;
 mod mesh;
 mod meshopt;
+mod pack;
+mod plain;
 mod scene;
 mod uri;
+mod verify;
 mod write;
 
+pub(crate) use append::{Addition, append};
+pub(crate) use container::Glb;
 pub(crate) use document::Document;
-pub(crate) use write::write_glb;
+pub(crate) use plain::plain;
+pub(crate) use verify::broken_promises;
+pub(crate) use write::{can_embed, new_glb, write_glb};
 
 use crate::Error;
 

@@ -34,6 +34,14 @@ impl NodeJson {
         }
     }
 
+    /// Whether this node's local matrix is `other`, but for the rounding of exporters that print six digits.
+    pub fn has_matrix(&self, other: &Affine3A) -> bool {
+        const RELATIVE: f32 = 1e-4;
+        let (own, other) = (self.local_matrix().to_cols_array_2d(), other.to_cols_array_2d());
+        let mut columns = own.map(Vec3::from).into_iter().zip(other.map(Vec3::from));
+        columns.all(|(own, other)| own.distance(other) <= RELATIVE * own.length())
+    }
+
     pub fn rest(&self) -> Transform {
         if self.matrix.is_some() {
             return Transform::from_matrix(&self.local_matrix());

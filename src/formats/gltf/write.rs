@@ -7,21 +7,30 @@ use serde_json::{Value, json};
 use super::accessor::Component;
 use super::draft::{Draft, INDICES, VERTICES, float_bytes, set_bounds};
 use super::json::Object;
-use super::{keys, material};
+use super::{Glb, keys, material};
 use crate::Result;
 use crate::rig::{Character, Clip, Influence, Mesh, Transform};
 
 /// A new GLB that holds a character and its clips. Every node keeps its index.
 /// Images other than PNG and JPEG are left out, as glTF has no place for them.
 pub(crate) fn write_glb(character: &Character, clips: &[Clip]) -> Result<Vec<u8>> {
-    let mut draft = draft_of(character)?;
-    for animation in keys::animations(&mut draft, clips, &[])? {
-        draft.push("animations", animation);
-    }
-    Ok(draft.finish(&[])?.to_vec())
+    Ok(new_glb(character, clips, &[])?.to_vec())
 }
 
-pub(super) fn draft_of(character: &Character) -> Result<Draft<'_>> {
+/// [`write_glb`], with the JSON of further `extras` for as many clips as that list has entries.
+pub(crate) fn new_glb<'a>(
+    character: &'a Character,
+    clips: &[Clip],
+    extras: &[Option<String>],
+) -> Result<Glb<'a>> {
+    let mut draft = draft_of(character)?;
+    for animation in keys::animations(&mut draft, clips, extras)? {
+        draft.push("animations", animation);
+    }
+    draft.finish(&[])
+}
+
+fn draft_of(character: &Character) -> Result<Draft<'_>> {
     let skeleton = &character.skeleton;
     let mut draft = Draft::default();
     draft.set("asset", Some(json!({ "version": "2.0", "generator": "clipwright" })));
@@ -188,11 +197,15 @@ fn weight_sets(mesh: &Mesh) -> Vec<Vec<Influence>> {
     sets
 }
 
+/// Whether core glTF allows a picture's format.
+pub(crate) fn can_embed(image: &[u8]) -> bool {
+    matches!(material::mime_type(image), Some("image/png" | "image/jpeg"))
+}
+
 fn add_materials<'a>(draft: &mut Draft<'a>, character: &'a Character) {
     let mut textures = Vec::new();
     for image in &character.images {
-        let kind =
-            material::mime_type(&image.bytes).filter(|kind| matches!(*kind, "image/png" | "image/jpeg"));
+        let kind = material::mime_type(&image.bytes).filter(|_| can_embed(&image.bytes));
         textures.push(kind.map(|kind| {
             let view = draft.view(&image.bytes, None);
             let source =

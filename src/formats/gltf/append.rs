@@ -1,0 +1,85 @@
+//! Adds clips to a file, after everything that it holds.
+
+use std::collections::BTreeSet;
+
+use super::draft::Draft;
+use super::scene::NodeJson;
+use super::write::set_transform;
+use super::{Document, Glb, keys, pack};
+use crate::formats::Neighbours;
+use crate::rig::{Clip, Property};
+use crate::{Error, Result};
+
+pub(crate) struct Addition<'a> {
+    /// Their channels address the base's nodes.
+    pub clips: &'a [Clip],
+    /// The JSON of further `extras`, for as many clips as this has entries.
+    pub extras: &'a [Option<String>],
+    /// Whether a clip takes the place of the animation that has its name.
+    pub replace: bool,
+}
+
+/// The base with the clips added, and a note for each thing in it that had to change.
+pub(crate) fn append<'a>(
+    base: &'a Document,
+    addition: &Addition,
+    neighbours: Neighbours,
+) -> Result<(Glb<'a>, Vec<String>)> {
+    let mut draft = Draft::of(&base.json);
+    let mut notes = Vec::new();
+    if base.is_packed() {
+        draft.store(base.bin());
+    } else {
+        pack::buffers(&mut draft, base)?;
+        notes = pack::images(&mut draft, base, neighbours)?;
+    }
+    let animations = keys::animations(&mut draft, addition.clips, addition.extras)?;
+    let names = if addition.replace { base.clip_names() } else { Vec::new() };
+    for (clip, animation) in addition.clips.iter().zip(animations) {
+        match names.iter().position(|name| *name == clip.name) {
+            Some(index) => {
+                draft.list("animations")[index] = animation.into();
+                notes.push(format!("Replaced the clip \"{}\".", clip.name));
+            }
+            None => drop(draft.push("animations", animation)),
+        }
+    }
+    notes.extend(split_matrices(&mut draft, base, addition.clips)?);
+    Ok((draft.finish(base.other_chunks())?, notes))
+}
+
+/// glTF forbids `matrix` on an animated node, so each becomes the equal translation, rotation and scale.
+fn split_matrices(draft: &mut Draft, base: &Document, clips: &[Clip]) -> Result<Option<String>> {
+    let channels = clips.iter().flat_map(|clip| &clip.channels);
+    let moved: BTreeSet<_> = channels
+        .filter(|channel| channel.property != Property::Weights)
+        .map(|channel| channel.node)
+        .collect();
+    let mut rewritten = Vec::new();
+    for node in moved {
+        let json: NodeJson = base.json.get("nodes", node)?;
+        if json.matrix.is_none() {
+            continue;
+        }
+        let rest = json.rest();
+        let name = json.name.clone().unwrap_or(format!("#{node}"));
+        if !json.has_matrix(&rest.matrix()) {
+            return Err(Error::new(
+                format!("{name} cannot be animated: its matrix is sheared, which glTF does not allow"),
+                "apply that node's scale in your modelling tool, and export again",
+            ));
+        }
+        draft.edit("nodes", node, |object| {
+            ["matrix", "translation", "rotation", "scale"].iter().for_each(|key| object.remove(key));
+            set_transform(object, &rest);
+            Ok(())
+        })?;
+        rewritten.push(name);
+    }
+    Ok((!rewritten.is_empty()).then(|| {
+        format!(
+            "Rewrote the matrix of {} as an equal translation, rotation and scale, as glTF requires of animated nodes.",
+            rewritten.join(", ")
+        )
+    }))
+}

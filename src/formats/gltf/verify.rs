@@ -1,0 +1,225 @@
+//! Checks that a GLB still holds its base untouched.
+//!
+//! It shares the readers with the rest of this module, and nothing with the code that appends.
+
+use std::collections::HashSet;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::animation::{Named, Targets};
+use super::container::Layout;
+use super::document::{View, json_text};
+use super::json::{Json, Member};
+use super::material::ImageJson;
+use super::scene::NodeJson;
+use super::{Document, damaged, meshopt, uri};
+use crate::Result;
+use crate::formats::Neighbours;
+use crate::rig::Property;
+
+/// The lists that may grow at their end.
+const GROWING: [&str; 4] = ["accessors", "animations", "bufferViews", "buffers"];
+
+/// One sentence for each promise of appending that `written` breaks, and none if it keeps them all.
+///
+/// Animations named in `replaced` may differ. `neighbours` are the base's. The binary data is streamed,
+/// so that a large file is never in memory twice. It is an error if `written` is no GLB at all.
+pub(crate) fn broken_promises(
+    base: &Document,
+    written: &mut (impl Read + Seek),
+    replaced: &[String],
+    neighbours: Neighbours,
+) -> Result<Vec<String>> {
+    let layout = Layout::read(written)?;
+    let mut text = vec![0; layout.json.len()];
+    let read =
+        written.seek(SeekFrom::Start(layout.json.start as u64)).and_then(|_| written.read_exact(&mut text));
+    read.map_err(|error| damaged(format!("it cannot be read: {error}")))?;
+    let json = Json::parse(json_text(text)?)?;
+    let bin = layout.bin.unwrap_or_default();
+    let mut pair = Pair { base, json: &json, file: written, bin, replaced, neighbours, animated: None };
+
+    let mut broken = Vec::new();
+    let original = if base.is_packed() { base.bin() } else { base.buffer(0).unwrap_or_default() };
+    if let Some(at) = pair.first_difference(pair.bin.clone(), original) {
+        broken.push(format!("the original binary data is changed or cut short at byte {at}"));
+    }
+    let others = base.other_chunks();
+    if layout.others.len() != others.len() || pair.first_difference(layout.others, others).is_some() {
+        broken.push("the chunks after the binary data are changed".to_owned());
+    }
+    broken.extend(pair.changed_members());
+    broken.extend(pair.misplaced_views());
+    Ok(broken)
+}
+
+struct Pair<'a, R> {
+    base: &'a Document,
+    /// Of the written file, as are `file` and `bin`.
+    json: &'a Json,
+    file: &'a mut R,
+    bin: Range<usize>,
+    replaced: &'a [String],
+    neighbours: Neighbours<'a>,
+    /// The nodes that its animations move, found when first needed.
+    animated: Option<HashSet<usize>>,
+}
+
+/// Equal as JSON, but for these members.
+fn same(old: &str, new: &str, except: &[&str]) -> bool {
+    let parse = |text: &str| {
+        let mut value: Value = serde_json::from_str(text).ok()?;
+        for (holder, key) in except.iter().map(|path| path.rsplit_once('/').unwrap_or(("", path))) {
+            value.pointer_mut(holder).and_then(Value::as_object_mut).and_then(|object| object.remove(key));
+        }
+        Some(value)
+    };
+    old == new || parse(old).is_some_and(|old| Some(old) == parse(new))
+}
+
+impl<R: Read + Seek> Pair<'_, R> {
+    /// Where `within`, a part of the written file, stops starting with `expected`.
+    fn first_difference(&mut self, within: Range<usize>, expected: &[u8]) -> Option<usize> {
+        const BLOCK: usize = 1 << 16;
+        let present = &expected[..expected.len().min(within.len())];
+        let mut block = vec![0; BLOCK.min(present.len())];
+        let placed = self.file.seek(SeekFrom::Start(within.start as u64)).is_ok();
+        for (index, expected) in present.chunks(BLOCK).enumerate() {
+            let found = &mut block[..expected.len()];
+            if !placed || self.file.read_exact(found).is_err() || found != expected {
+                return Some(index * BLOCK + found.iter().zip(expected).take_while(|(a, b)| a == b).count());
+            }
+        }
+        (present.len() < expected.len()).then_some(present.len())
+    }
+
+    fn holds(&mut self, (buffer, offset, length): (usize, usize, usize), expected: &[u8]) -> bool {
+        let within = self.bin.start.saturating_add(offset).min(self.bin.end)..self.bin.end;
+        buffer == 0 && length == expected.len() && self.first_difference(within, expected).is_none()
+    }
+
+    fn changed_members(&mut self) -> Vec<String> {
+        let (base, json) = (self.base, self.json);
+        let mut written: Vec<_> = json.members().collect();
+        let mut broken = Vec::new();
+        for (key, old) in base.json.members() {
+            let new = written.iter().position(|(other, _)| *other == key).map(|at| written.swap_remove(at).1);
+            match (old, new) {
+                (Member::List(old), Some(Member::List(new))) => {
+                    broken.extend(self.changed_list(key, &old, &new))
+                }
+                (Member::Whole(old), Some(Member::Whole(new))) if same(old, new, &[]) => {}
+                (_, Some(_)) => broken.push(format!("\"{key}\" is changed")),
+                (_, None) => broken.push(format!("\"{key}\" is gone")),
+            }
+        }
+        let added = written.iter().map(|(key, _)| key).filter(|key| !GROWING.contains(key));
+        broken.extend(added.map(|key| format!("\"{key}\" is new")));
+        broken
+    }
+
+    fn changed_list(&mut self, list: &str, old: &[&str], new: &[&str]) -> Option<String> {
+        if list == "buffers" && !self.base.is_packed() {
+            // Packing joins them. Their data is compared view by view.
+            return None;
+        }
+        if new.len() < old.len() || (new.len() > old.len() && !GROWING.contains(&list)) {
+            return Some(format!("there are {} {list}, where there were {}", new.len(), old.len()));
+        }
+        // An unchanged view of another buffer would point at other data once that buffer is packed.
+        let moved = list == "bufferViews" && !self.base.is_packed() && self.base.json.count("buffers") > 1;
+        let mut changed = (0..old.len()).filter(|&index| {
+            let (old, new) = (old[index], new[index]);
+            (moved || old != new) && !self.allows(list, index, old, new).unwrap_or(false)
+        });
+        let first = changed.next()?;
+        let more = changed.count();
+        let name = self.base.json.get::<Named>(list, first).ok().and_then(|named| named.name);
+        let name = name.map(|name| format!(" (\"{name}\")")).unwrap_or_default();
+        let more = if more > 0 { format!(", and so are {more} more") } else { String::new() };
+        Some(format!("{list}[{first}]{name} is changed{more}"))
+    }
+
+    /// Whether an object is unchanged in meaning, or changed in one of the documented ways.
+    fn allows(&mut self, list: &str, index: usize, old: &str, new: &str) -> Result<bool> {
+        let packing = !self.base.is_packed();
+        Ok(match list {
+            "bufferViews" if packing => self.is_moved_view(index, old, new)?,
+            _ if same(old, new, &[]) => true,
+            "buffers" => index == 0 && same(old, new, &["byteLength"]),
+            "images" if packing => self.is_packed_image(index, old, new)?,
+            "animations" => {
+                let name = self.base.json.get::<Named>(list, index)?.name;
+                name == self.json.get::<Named>(list, index)?.name
+                    && name.is_some_and(|name| self.replaced.contains(&name))
+            }
+            "nodes" => {
+                let (before, after): (NodeJson, NodeJson) =
+                    (self.base.json.get(list, index)?, self.json.get(list, index)?);
+                (before.matrix.is_some() && after.matrix.is_none())
+                    && before.has_matrix(&after.local_matrix())
+                    && same(old, new, &["matrix", "translation", "rotation", "scale"])
+                    && self.is_animated(index)
+            }
+            _ => false,
+        })
+    }
+
+    fn is_animated(&mut self, node: usize) -> bool {
+        let find = || {
+            let animations: Vec<Targets> = self.json.all("animations").unwrap_or_default();
+            let targets = animations.iter().flat_map(Targets::keyed);
+            targets.filter(|(_, property)| *property != Property::Weights).map(|(node, _)| node).collect()
+        };
+        self.animated.get_or_insert_with(find).contains(&node)
+    }
+
+    fn is_moved_view(&mut self, index: usize, old: &str, new: &str) -> Result<bool> {
+        let inner = |key| meshopt::EXTENSIONS.map(|name| format!("/extensions/{name}/{key}"));
+        let inner = [inner("buffer"), inner("byteOffset")];
+        let places = inner.as_flattened().iter().map(String::as_str).chain(["buffer", "byteOffset"]);
+        let stored = |view: View| match view.compressed() {
+            Some(source) => (source.buffer, source.byte_offset, source.byte_length),
+            None => (view.buffer, view.byte_offset, view.byte_length),
+        };
+        let (buffer, offset, length) = stored(self.base.json.get("bufferViews", index)?);
+        let data = self.base.buffer(buffer).and_then(|data| data.get(offset..)?.get(..length));
+        let place = stored(self.json.get("bufferViews", index)?);
+        Ok(same(old, new, &places.collect::<Vec<_>>()) && data.is_some_and(|data| self.holds(place, data)))
+    }
+
+    fn is_packed_image(&mut self, index: usize, old: &str, new: &str) -> Result<bool> {
+        let (before, after): (ImageJson, ImageJson) =
+            (self.base.json.get("images", index)?, self.json.get("images", index)?);
+        let (Some(source), None, Some(view)) = (before.uri, after.uri, after.buffer_view) else {
+            return Ok(false);
+        };
+        let view: View = self.json.get("bufferViews", view)?;
+        Ok(same(old, new, &["uri", "bufferView", "mimeType"])
+            && before.mime_type.is_none_or(|kind| Some(kind) == after.mime_type)
+            && self.holds(
+                (view.buffer, view.byte_offset, view.byte_length),
+                &uri::fetch(&source, self.neighbours)?,
+            ))
+    }
+
+    fn misplaced_views(&self) -> Option<String> {
+        let declared = self.json.get::<Value>("buffers", 0).ok().and_then(|json| json["byteLength"].as_u64());
+        let declared = declared.unwrap_or(0) as usize;
+        if declared > self.bin.len() {
+            return Some(format!(
+                "buffers[0] claims {declared} bytes, and the file holds {}",
+                self.bin.len()
+            ));
+        }
+        let is_plain = |view: View| {
+            let inside = view.byte_offset.saturating_add(view.byte_length) <= declared;
+            view.buffer == 0 && inside && view.byte_stride.is_none() && view.compressed().is_none()
+        };
+        let mut new = self.base.json.count("bufferViews")..self.json.count("bufferViews");
+        let misplaced = new.find(|&index| !self.json.get("bufferViews", index).is_ok_and(is_plain))?;
+        Some(format!("the new bufferViews[{misplaced}] is not a plain view inside buffer 0"))
+    }
+}

@@ -1,0 +1,113 @@
+//! Copies clips, key for key, between files with the same skeleton.
+
+mod matching;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::load::{self, Asset, Pick};
+use super::output;
+pub use super::output::OutputOptions;
+use crate::formats::Detail;
+use crate::{ClipFacts, Error, Result};
+pub(crate) use matching::{same_skeleton, transplant};
+
+/// The options of [`graft`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct GraftOptions {
+    /// How the clips are named and written.
+    pub output: OutputOptions,
+}
+
+/// What [`graft`] wrote.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct GraftReport {
+    /// The new file.
+    pub output: PathBuf,
+    /// The new clips, in the order of the arguments.
+    pub clips: Vec<GraftedClip>,
+    /// What else the user should know, a sentence each.
+    pub notes: Vec<String>,
+}
+
+/// One clip that [`graft`] copied.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct GraftedClip {
+    /// Its name in the output.
+    pub name: String,
+    /// The file that it came from.
+    pub source: PathBuf,
+    /// Its name in that file.
+    pub take: String,
+    /// From its first key to its last.
+    pub duration_s: f32,
+    /// How many properties of nodes it keys.
+    pub channels: usize,
+    /// What is stored with it, measured on the character.
+    pub facts: ClipFacts,
+}
+
+/// Writes `character` with `clips` added, unchanged, from files that have its skeleton.
+///
+/// Each of `clips` is `FILE[::CLIP][=>NAME]`. Every node that a clip moves, and each of its ancestors, must have
+/// the same name, parent and rest matrix in both files. The character need not be a biped.
+///
+/// ```no_run
+/// let mut options = clipwright::GraftOptions::default();
+/// options.output.prefix = "lib_".to_owned();
+/// let report = clipwright::graft("hero.glb", &["library.glb::Idle*"], "hero.animated.glb", &options)?;
+/// println!("added {} clips", report.clips.len());
+/// # Ok::<(), clipwright::Error>(())
+/// ```
+pub fn graft(
+    character: impl AsRef<Path>,
+    clips: &[impl AsRef<str>],
+    output: impl AsRef<Path>,
+    options: &GraftOptions,
+) -> Result<GraftReport> {
+    let (character, output, options) = (character.as_ref(), output.as_ref(), &options.output);
+    let specs: Vec<_> = clips.iter().map(|spec| spec.as_ref().to_owned()).collect();
+    run(character, &specs, output, options)
+}
+
+fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOptions) -> Result<GraftReport> {
+    if specs.is_empty() {
+        return Err(Error::new("no clip is given", "name at least one, as FILE[::CLIP][=>NAME]"));
+    }
+    output::check_glb_output(output, options.force, [character])?;
+    let (base, selection) =
+        rayon::join(|| Asset::open(character, Detail::Shape), || load::select(specs, Detail::Skeleton));
+    let (base, load::Selection { assets: donors, picks }) = (base?, selection?);
+    output::check_output(output, options.force, donors.iter().map(|donor| &donor.path))?;
+
+    let mut notes = base.notes.clone();
+    let (mut clips, mut extras, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+    for Pick { asset, index, take, clip } in picks {
+        let donor = &donors[asset];
+        let remainder = donor.document().map(|document| document.remainder(index)).transpose();
+        let remainder = remainder.map_err(|error| error.in_file(&donor.path))?.unwrap_or_default();
+        if remainder.skipped_channels > 0 {
+            let count = remainder.skipped_channels;
+            notes.push(format!("Left out {count} of the channels of \"{take}\": they animate no node."));
+        }
+        clips.push(transplant(&base, donor, clip)?);
+        extras.push(remainder.extras);
+        origins.push((donor.path.clone(), take));
+    }
+    output::name_clips(&base, &mut clips, options)?;
+    notes.extend(output::append_with_extras(&base, &clips, &extras, output, options)?);
+
+    let clips = clips.into_iter().zip(origins).map(|(clip, (source, take))| GraftedClip {
+        duration_s: clip.duration(),
+        channels: clip.channels.len(),
+        facts: clip.facts.unwrap_or_default(),
+        name: clip.name,
+        source,
+        take,
+    });
+    Ok(GraftReport { output: output.to_owned(), clips: clips.collect(), notes })
+}

@@ -1,0 +1,156 @@
+//! Writes outputs: safely for every job, and with the promises of appending for those that add clips.
+
+mod files;
+mod linked;
+mod names;
+
+use std::fs::File;
+use std::path::Path;
+
+use super::load::{Asset, neighbour};
+use crate::formats::Detail;
+use crate::formats::gltf::{self, Addition, Document, Glb};
+use crate::rig::{Character, Clip, Property};
+use crate::{Error, Result};
+use files::Pending;
+pub(crate) use files::{check_extension, check_output, write_file};
+pub(crate) use names::name_clips;
+
+/// How clips are added to a character's file.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct OutputOptions {
+    /// Replace an output file that exists. An input is never replaced.
+    pub force: bool,
+    /// Put before the name of every new clip.
+    pub prefix: String,
+    /// Let a new clip take the place of the character's clip of the same name.
+    pub replace: bool,
+    /// Write only the skeleton and the new clips, with no mesh.
+    pub clips_only: bool,
+}
+
+/// [`check_output`] for a GLB, which VRM gives names of its own.
+pub(crate) fn check_glb_output(
+    path: &Path,
+    force: bool,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    check_extension(path, &["glb", "vrm", "vrma"])?;
+    check_output(path, force, inputs)
+}
+
+/// Writes `base` with `clips`, which [`name_clips`] has named. Returns notes for the user.
+pub(crate) fn append(
+    base: &Asset,
+    clips: &[Clip],
+    output: &Path,
+    options: &OutputOptions,
+) -> Result<Vec<String>> {
+    append_with_extras(base, clips, &[], output, options)
+}
+
+/// [`append`], with the JSON of further `extras` for as many clips as that list has entries.
+pub(crate) fn append_with_extras(
+    base: &Asset,
+    clips: &[Clip],
+    extras: &[Option<String>],
+    output: &Path,
+    options: &OutputOptions,
+) -> Result<Vec<String>> {
+    check_glb_output(output, options.force, [&base.path])?;
+    let addition = Addition { clips, extras, replace: options.replace };
+    let written = match base.document() {
+        _ if options.clips_only => write_clips_only(base, &addition, output, options.force),
+        Some(document) => write_appended(base, document, &addition, output, options.force),
+        None => write_converted(base, &addition, output, options.force),
+    };
+    written.map_err(|error| error.in_file(&base.path))
+}
+
+/// Writes `base` as a GLB without meshopt, Draco or quantisation. Returns notes for the user.
+pub(crate) fn write_plain(base: &Asset, output: &Path, force: bool) -> Result<Vec<String>> {
+    check_glb_output(output, force, [&base.path])?;
+    let written = match base.document() {
+        None => write_converted(base, &Addition { clips: &[], extras: &[], replace: false }, output, force),
+        Some(document) => gltf::plain(document, &|relative| neighbour(&base.path, relative))
+            .and_then(|(glb, notes)| commit(base, document, stage(&glb, output)?, notes, force)),
+    };
+    written.map_err(|error| error.in_file(&base.path))
+}
+
+fn stage<'a>(glb: &Glb, output: &'a Path) -> Result<Pending<'a>> {
+    Pending::write(output, |file| glb.write_to(file))
+}
+
+/// Puts the output in place, with the files that it points at beside it.
+fn commit(
+    base: &Asset,
+    document: &Document,
+    pending: Pending,
+    mut notes: Vec<String>,
+    force: bool,
+) -> Result<Vec<String>> {
+    notes.extend(linked::copy(&base.path, &document.linked_files()?, pending.path)?);
+    pending.commit(force).map(|()| notes)
+}
+
+fn write_appended(
+    base: &Asset,
+    document: &Document,
+    addition: &Addition,
+    output: &Path,
+    force: bool,
+) -> Result<Vec<String>> {
+    let (glb, notes) = gltf::append(document, addition, &|relative| neighbour(&base.path, relative))?;
+    let mut pending = stage(&glb, output)?;
+    drop(glb);
+    verify(base, document, addition, pending.file()).map_err(|error| error.in_file(output))?;
+    commit(base, document, pending, notes, force)
+}
+
+fn verify(base: &Asset, document: &Document, addition: &Addition, written: &mut File) -> Result<()> {
+    let replacing = addition.clips.iter().filter(|_| addition.replace);
+    let replaced: Vec<_> = replacing.map(|clip| clip.name.clone()).collect();
+    let broken =
+        gltf::broken_promises(document, written, &replaced, &|relative| neighbour(&base.path, relative))?;
+    if broken.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!("it was not written, because it would not hold the character intact: {}", broken.join("; ")),
+        "check the character with a glTF validator; if it is valid, please report this as a bug",
+    ))
+}
+
+/// A character from another format has no exact GLB to extend, so it gets a new one, with its own clips first.
+fn write_converted(base: &Asset, addition: &Addition, output: &Path, force: bool) -> Result<Vec<String>> {
+    let full = Asset::open(&base.path, Detail::Look)?;
+    let mut clips = full.clips()?;
+    let mut notes = vec!["The character is not a glTF, so it was converted: check its materials.".to_owned()];
+    notes.extend(full.notes.iter().filter(|note| !base.notes.contains(note)).cloned());
+    let unusable = full.character.images.iter().filter(|image| !gltf::can_embed(&image.bytes));
+    notes.extend(
+        unusable.map(|image| format!("The texture {} is left out: it is not PNG or JPEG.", image.name)),
+    );
+    for replaced in clips.extract_if(.., |own| addition.clips.iter().any(|clip| clip.name == own.name)) {
+        notes.push(format!("Replaced the clip \"{}\".", replaced.name));
+    }
+    let extras: Vec<_> = clips.iter().map(|_| None).chain(addition.extras.iter().cloned()).collect();
+    clips.extend_from_slice(addition.clips);
+    stage(&gltf::new_glb(&full.character, &clips, &extras)?, output)?.commit(force).map(|()| notes)
+}
+
+/// The skins stay, since they mark the joints and hold the bind pose.
+fn write_clips_only(base: &Asset, addition: &Addition, output: &Path, force: bool) -> Result<Vec<String>> {
+    let Character { skeleton, skins, .. } = &base.character;
+    let bare = Character { skeleton: skeleton.clone(), skins: skins.clone(), ..Character::default() };
+    let mut clips = addition.clips.to_vec();
+    let mut notes = Vec::new();
+    for clip in &mut clips {
+        if clip.channels.extract_if(.., |channel| channel.property == Property::Weights).count() > 0 {
+            notes.push(format!("The morph weights of \"{}\" are left out: they need a mesh.", clip.name));
+        }
+    }
+    stage(&gltf::new_glb(&bare, &clips, addition.extras)?, output)?.commit(force).map(|()| notes)
+}
