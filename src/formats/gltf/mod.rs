@@ -19,6 +19,8 @@ mod meshopt;
 mod pack;
 mod plain;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod uri;
 mod verify;
 mod write;

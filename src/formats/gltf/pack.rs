@@ -67,17 +67,22 @@ pub(super) fn without_meshopt(object: &mut Object) -> Result<()> {
     })
 }
 
-/// Embeds each image that has a `uri`. Returns a note for each that is on a network, and so stays there.
+/// Embeds each image that has a `uri`. Returns a note for each that is missing or on a network.
 pub(super) fn images(draft: &mut Draft, base: &Document, neighbours: Neighbours) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for index in 0..base.json.count("images") {
         let image: ImageJson = base.json.get("images", index)?;
         let Some(uri) = image.uri.filter(|_| image.buffer_view.is_none()) else { continue };
-        if !uri::is_data(&uri) && uri::path(&uri).is_none() {
-            notes.push(format!("The image {uri} is not packed: nothing is read from a URL or the network."));
-            continue;
-        }
-        let bytes = uri::fetch(&uri, neighbours)?;
+        // An image that exists outside the folder would be lost to the output, and the user can mend that.
+        let outside = |path: String| path.starts_with('/') || path.contains(':') || path.contains("../");
+        let bytes = match uri::fetch(&uri, neighbours) {
+            Ok(bytes) => bytes,
+            Err(error) if uri::is_data(&uri) || uri::path(&uri).is_some_and(outside) => return Err(error),
+            Err(error) => {
+                notes.push(format!("An image is not packed, and keeps its link: {}.", error.cause()));
+                continue;
+            }
+        };
         let kind = mime_type(&bytes).unwrap_or("application/octet-stream");
         let view = draft.view(bytes, None);
         draft.edit("images", index, |object| {

@@ -4,13 +4,15 @@ mod matching;
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::load::{self, Asset, Pick};
 use super::output;
 pub use super::output::OutputOptions;
 use crate::formats::Detail;
-use crate::{ClipFacts, Error, Result};
+use crate::rig::{Character, Clip, map};
+use crate::{ClipFacts, Error, Result, measure};
 pub(crate) use matching::{same_skeleton, transplant};
 
 /// The options of [`graft`].
@@ -99,6 +101,7 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOption
         origins.push((donor.path.clone(), take));
     }
     output::name_clips(&base, &mut clips, options)?;
+    measure_on(&base.character, &mut clips);
     notes.extend(output::append_with_extras(&base, &clips, &extras, output, options)?);
 
     let clips = clips.into_iter().zip(origins).map(|(clip, (source, take))| GraftedClip {
@@ -110,4 +113,14 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOption
         take,
     });
     Ok(GraftReport { output: output.to_owned(), clips: clips.collect(), notes })
+}
+
+/// Measures each clip afresh, since the soles are this character's, and keeps what was stored but not measured.
+fn measure_on(character: &Character, clips: &mut [Clip]) {
+    let body = map::detect(character, &clips.iter().collect::<Vec<_>>(), &map::Overrides::default()).ok();
+    clips.par_iter_mut().for_each(|clip| {
+        let ClipFacts { planted, events, curves, more, .. } = clip.facts.take().unwrap_or_default();
+        let measured = measure::facts(character, body.as_ref(), clip);
+        clip.facts = Some(ClipFacts { planted, events, curves, more, ..measured });
+    });
 }
