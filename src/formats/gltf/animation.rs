@@ -13,7 +13,6 @@ use serde_json::value::RawValue;
 use super::accessor::all_finite;
 use super::json::{Object, missing};
 use super::limits::{self, Budget};
-use super::scene::NodeJson;
 use super::{Document, damaged};
 use crate::rig::{Channel, Clip, Interpolation, Property};
 use crate::{ClipFacts, Error, Result};
@@ -34,11 +33,6 @@ struct Animation<'a> {
 pub(super) struct Targets {
     #[serde(default)]
     channels: Vec<ChannelJson>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Named {
-    pub name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -111,10 +105,8 @@ pub(crate) struct Remainder {
 impl Document {
     /// One per animation, empty where it has no name.
     pub fn clip_names(&self) -> Vec<String> {
-        let name = |index| self.json.get::<Named>("animations", index).ok().and_then(|json| json.name);
-        let names =
-            || (0..self.json.count("animations")).map(|index| name(index).unwrap_or_default()).collect();
-        self.names.get_or_init(names).clone()
+        let name = |index| self.json.name("animations", index).unwrap_or_default();
+        self.names.get_or_init(|| (0..self.json.count("animations")).map(name).collect()).clone()
     }
 
     /// Each node and property that any animation keys, once, without decoding a key.
@@ -167,7 +159,7 @@ impl Document {
             let values = self.array(sampler.output, budget)?.floats();
             let channel = Channel { node, property, interpolation, times, values };
             if let Some(fault) = fault(&channel) {
-                let name = self.json.get::<NodeJson>("nodes", node)?.name.unwrap_or(format!("#{node}"));
+                let name = self.json.name("nodes", node).unwrap_or(format!("#{node}"));
                 let property = super::keys::path(property);
                 return Err(damaged(format!("{label}: the {property} of {name} {fault}")));
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -104,6 +104,14 @@ impl Json {
             .map_err(|error| malformed(&format!("{list}[{index}]"), &error))
     }
 
+    /// An object's name. It reads no further than that, which in an animation skips most of the text.
+    pub fn name(&self, list: &str, index: usize) -> Option<String> {
+        let mut name = None;
+        let _ =
+            serde_json::Deserializer::from_str(self.raw(list, index).ok()?).deserialize_map(Name(&mut name));
+        name
+    }
+
     pub fn all<'a, T: Deserialize<'a>>(&'a self, list: &str) -> Result<Vec<T>> {
         (0..self.count(list)).map(|index| self.get(list, index)).collect()
     }
@@ -159,6 +167,26 @@ impl<'a> Visitor<'a> for Indexer<'a> {
             members.insert(key, member.map(span));
         }
         Ok(members)
+    }
+}
+
+struct Name<'a>(&'a mut Option<String>);
+
+impl<'de> Visitor<'de> for Name<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            if key == "name" {
+                return map.next_value().map(|name| *self.0 = name);
+            }
+            map.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::animation::{Named, Targets};
+use super::animation::Targets;
 use super::container::Layout;
 use super::document::{View, json_text};
 use super::json::{Json, Member};
@@ -136,7 +136,7 @@ impl<R: Read + Seek> Pair<'_, R> {
         });
         let first = changed.next()?;
         let more = changed.count();
-        let name = self.base.json.get::<Named>(list, first).ok().and_then(|named| named.name);
+        let name = self.base.json.name(list, first);
         let name = name.map(|name| format!(" (\"{name}\")")).unwrap_or_default();
         let more = if more > 0 { format!(", and so are {more} more") } else { String::new() };
         Some(format!("{list}[{first}]{name} is changed{more}"))
@@ -151,9 +151,8 @@ impl<R: Read + Seek> Pair<'_, R> {
             "buffers" => index == 0 && same(old, new, &["byteLength"]),
             "images" if packing => self.is_packed_image(index, old, new)?,
             "animations" => {
-                let name = self.base.json.get::<Named>(list, index)?.name;
-                name == self.json.get::<Named>(list, index)?.name
-                    && name.is_some_and(|name| self.replaced.contains(&name))
+                let name = self.base.json.name(list, index);
+                name == self.json.name(list, index) && name.is_some_and(|name| self.replaced.contains(&name))
             }
             "nodes" => {
                 let (before, after): (NodeJson, NodeJson) =
