@@ -160,10 +160,12 @@ impl Source<'_> {
                 self.broken(format_args!("has an index that is out of range: vertex {index} of {count}"))
             );
         }
-        let runs = indices.windows(3).enumerate();
+        let runs = indices.windows(3);
         let triangles = match mode {
-            Some(STRIP) => runs.map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect(),
-            Some(FAN) => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+            Some(STRIP) => {
+                runs.enumerate().map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect()
+            }
+            Some(FAN) => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
             _ => indices.as_chunks().0.to_vec(),
         };
         let morph = |target: &BTreeMap<String, usize>| {

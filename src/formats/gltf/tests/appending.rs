@@ -179,11 +179,12 @@ fn the_verifier_names_each_broken_promise() {
     let verdict = |bytes: Vec<u8>, replaced: &[String]| {
         broken_promises(&base, &mut Cursor::new(bytes), replaced, &alone).unwrap()
     };
-    let faults: [(&str, fn(&mut File)); 11] = [
+    type Fault = fn(&mut File);
+    let faults: [(&str, Fault); 11] = [
         ("at byte 17", |file| file.bin[17] ^= 1),
         ("nodes[1] (\"knee\")", |file| file.json["nodes"][1]["translation"][1] = 1.000001.into()),
         ("nodes[2]", |file| drop(file.json["nodes"][2].as_object_mut().unwrap().remove("matrix"))),
-        ("4 nodes", |file| drop(file.push("nodes", json!({})))),
+        ("4 nodes", |file| _ = file.push("nodes", json!({}))),
         ("skins[0]", |file| file.json["skins"][0]["joints"] = json!([1, 0])),
         ("accessors[0]", |file| file.json["accessors"][0]["count"] = 2.into()),
         ("animations[0] (\"bend\")", |file| file.sampler()["interpolation"] = "STEP".into()),

@@ -11,7 +11,7 @@ use crate::rig::{Property, Role};
 #[test]
 fn sampling_clamps_outside_the_keys() {
     assert_near(File::leg().posed(-1.0)[2], [0., 2., 0.]);
-    assert_near(File::leg().posed(0.5)[2], [-0.70711, 1.70711, 0.]);
+    assert_near(File::leg().posed(0.5)[2], [-0.5f32.sqrt(), 1. + 0.5f32.sqrt(), 0.]);
     assert_near(File::leg().posed(9.0)[2], [-1., 1., 0.]);
 }
 

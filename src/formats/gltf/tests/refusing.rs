@@ -61,9 +61,8 @@ fn bad_indices_and_trees_are_named() {
     refused("cycle", |file| file.json["nodes"][1]["children"] = json!([0]));
     refused("two parents", |file| file.json["nodes"][2]["children"] = json!([1]));
     refused("nest", |file| {
-        (4..2000).for_each(|child| {
-            drop(file.push("nodes", json!({ "children": if child < 1999 { vec![child] } else { vec![] } })))
-        })
+        (4..2000).for_each(|child| _ = file.push("nodes", json!({ "children": [child] })));
+        file.push("nodes", json!({}));
     });
 }
 
