@@ -1,12 +1,145 @@
 //! `clipwright add`.
 
+use std::path::PathBuf;
+
 use super::Console;
-use crate::Result;
+use super::console::table;
+use super::graft::OutputArgs;
+use crate::{AddOptions, AddReport, AddedClip, Edits, Progress, Result, RootMotion};
+
+/// Put clips from any skeleton on a character, with the feet planted
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  clipwright add hero.glb \"Sword Run.fbx=>run\" walk.bvh \"library.glb::Idle*\" -o hero.animated.glb
+  clipwright add hero.glb \"Left Strafe.fbx=>right\" --mirror --root in-place -o hero.right.glb")]
+pub(super) struct Args {
+    /// The rigged character: GLB, glTF, VRM or FBX
+    character: PathBuf,
+    /// FILE[::CLIP][=>NAME], where CLIP may be a glob and FILE a folder
+    #[arg(required = true, value_name = "CLIP")]
+    clips: Vec<String>,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// What becomes of the travel
+    #[arg(long, value_enum, default_value_t)]
+    root: RootMotion,
+    /// Leave the feet where the rotations put them
+    #[arg(long)]
+    no_plant: bool,
+    /// Override any part of the detected maps
+    #[arg(long, value_name = "MAP.toml")]
+    map: Option<PathBuf>,
+    /// Write the maps to a file, for editing
+    #[arg(long, value_name = "MAP.toml")]
+    save_map: Option<PathBuf>,
+    /// The sources' skeleton in a T-pose or A-pose, for sources that hold none
+    #[arg(long, value_name = "FILE")]
+    source_pose: Option<PathBuf>,
+    /// Leave this node's meshes out of planting and checks
+    #[arg(long, value_name = "NODE")]
+    ignore: Vec<String>,
+    #[command(flatten)]
+    edits: EditArgs,
+}
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(next_help_heading = "Edits, applied to every clip in this order")]
+struct EditArgs {
+    /// Keep only this part, in seconds: 0.5..2, 0.5.. or ..2
+    #[arg(long, value_name = "FROM..TO", value_parser = range)]
+    trim: Option<[f32; 2]>,
+    /// Cut out the best cycle and make it seamless
+    #[arg(long = "loop")]
+    looping: bool,
+    /// Take the upper body from this clip
+    #[arg(long, value_name = "CLIP")]
+    upper: Option<String>,
+    /// Take out any veer, and aim the travel exactly forward, sideways, backward or diagonally
+    #[arg(long)]
+    straighten: bool,
+    /// Play backward
+    #[arg(long)]
+    reverse: bool,
+    /// Swap left and right
+    #[arg(long)]
+    mirror: bool,
+    /// Play this many times as fast
+    #[arg(long, value_name = "FACTOR", value_parser = number, conflicts_with = "duration")]
+    speed: Option<f32>,
+    /// Play in this time
+    #[arg(long, value_name = "SECONDS", value_parser = number)]
+    duration: Option<f32>,
+    /// Retime an attack so that its impact lands at this time
+    #[arg(long, value_name = "SECONDS", value_parser = number)]
+    impact: Option<f32>,
+    /// Mark a moment of the finished clip
+    #[arg(long, value_name = "NAME=SECONDS", value_parser = event)]
+    event: Vec<(String, f32)>,
+}
+
+fn number(text: &str) -> Result<f32, String> {
+    text.trim().parse().map_err(|_| format!("\"{text}\" is no number: write one like 1.5"))
+}
+
+fn range(text: &str) -> Result<[f32; 2], String> {
+    let (from, to) = text.split_once("..").or(text.split_once(':')).ok_or("write it like 0.5..2")?;
+    let end = |text: &str, open: f32| if text.trim().is_empty() { Ok(open) } else { number(text) };
+    Ok([end(from, 0.0)?, end(to, f32::INFINITY)?])
+}
+
+fn event(text: &str) -> Result<(String, f32), String> {
+    let (name, time) = text.rsplit_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it like hit=0.4")?;
+    Ok((name.to_owned(), number(time)?))
+}
+
+impl From<EditArgs> for Edits {
+    fn from(args: EditArgs) -> Self {
+        let EditArgs { trim, looping, upper, straighten, reverse, mirror, speed, duration, impact, event } = args;
+        let mut edits = Edits { trim, looping, upper, straighten, reverse, mirror, speed, duration, impact, ..Edits::default() };
+        event.into_iter().for_each(|(name, time)| edits.events.entry(name).or_default().push(time));
+        edits
+    }
+}
 
 /// Returns whether every check passed.
-pub(super) fn run(_args: Args, _console: &Console) -> Result<bool> {
-    todo!()
+pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
+    let bar = console.progress();
+    let shown = bar.clone();
+    let options = AddOptions {
+        output: args.output.options(console),
+        root: args.root,
+        no_plant: args.no_plant,
+        edits: args.edits.into(),
+        map: args.map,
+        save_map: args.save_map,
+        source_pose: args.source_pose,
+        ignore: args.ignore,
+        progress: Progress::new(move |_, total| {
+            shown.set_length(total as u64);
+            shown.inc(1);
+        }),
+    };
+    let report = crate::add(&args.character, &args.clips, &args.output.path, &options);
+    bar.finish_and_clear();
+    console.report(&report?, text);
+    Ok(true)
+}
+
+fn text(report: &AddReport) -> Vec<String> {
+    let row = |clip: &AddedClip| {
+        let facts = &clip.facts;
+        vec![
+            clip.name.clone(),
+            format!("{:.2} s", clip.duration_s),
+            if facts.looping { "loops" } else { "" }.to_owned(),
+            if facts.planted { format!("{} footfalls", facts.footfalls.len()) } else { "not planted".to_owned() },
+            facts.heading_deg.map(|heading| format!("{:.2} m/s at {heading:.0}°", facts.speed_m_s)).unwrap_or_default(),
+            if facts.stride_m > 0.0 { format!("stride {:.2} m", facts.stride_m) } else { String::new() },
+        ]
+    };
+    let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
+    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    let count = report.clips.len();
+    lines.push(format!("Wrote {} with {count} new clip{}.", report.output.display(), if count == 1 { "" } else { "s" }));
+    lines
 }

@@ -1,6 +1,6 @@
 //! One file per job: the library's public face, and the only layer besides `cli` that touches files.
 
-mod add;
+pub(crate) mod add;
 pub(crate) mod check;
 mod compare;
 mod demo;

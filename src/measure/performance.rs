@@ -126,7 +126,7 @@ impl Performance {
         }
     }
 
-    fn ends_meet(&self) -> bool {
+    pub fn ends_meet(&self) -> bool {
         let last = self.timeline.steps;
         let mut main =
             self.tracks.iter().filter(|t| !matches!(t.part, Part::Role(Role::Finger(..) | Role::Toes(_))));

@@ -1,6 +1,7 @@
 //! Pure functions that make and change motion. No I/O.
 
 pub(crate) mod bake;
+pub(crate) mod edit;
 pub(crate) mod ik;
 pub(crate) mod plant;
 pub(crate) mod puppet;

@@ -38,6 +38,14 @@ impl Take {
         }
     }
 
+    /// Plays the same frames in another time.
+    pub fn last(&mut self, duration: f32) {
+        if duration != self.timeline.duration {
+            self.ground *= self.timeline.duration / duration;
+            self.timeline.duration = duration;
+        }
+    }
+
     /// The pelvis in every frame.
     pub fn path(&self, puppet: &Puppet) -> Vec<Vec3> {
         self.postures.iter().map(|posture| puppet.pelvis(posture)).collect()

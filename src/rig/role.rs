@@ -81,6 +81,17 @@ impl Role {
         [Hips, Spine, Chest, UpperChest, Neck, Head].into_iter().chain(limbs)
     }
 
+    /// The same role on the other side.
+    pub fn mirrored(mut self) -> Role {
+        use Role::*;
+        match &mut self {
+            Hips | Spine | Chest | UpperChest | Neck | Head => {}
+            UpperLeg(side) | LowerLeg(side) | Foot(side) | Toes(side) => *side = side.other(),
+            Shoulder(side) | UpperArm(side) | LowerArm(side) | Hand(side) | Finger(side, ..) => *side = side.other(),
+        }
+        self
+    }
+
     /// From a VRM 1.0 name, in any letter case.
     pub fn parse(name: &str) -> Option<Role> {
         Role::all().find(|role| role.to_string().eq_ignore_ascii_case(name))

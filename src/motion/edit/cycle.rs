@@ -1,0 +1,88 @@
+//! Cuts a seamless loop out of a longer performance.
+
+use glam::{Quat, Vec3};
+
+use super::heading::{facings, steer};
+use super::time::trim;
+use crate::measure::anatomy::Limb;
+use crate::measure::performance::Performance;
+use crate::measure::timeline::Signal;
+use crate::rig::turns::flat;
+
+/// Seconds: from a sprint's cycle to an idle's breath.
+const SHORTEST: f32 = 0.4;
+const LONGEST: f32 = 4.0;
+/// Velocities count as the distance that they cover in this time.
+const LOOK_AHEAD: f32 = 0.08;
+const SEAM_SECONDS: f32 = 0.2;
+
+/// The knees, ankles, elbows and wrists as seen from the hips, now and a moment later.
+type Likeness = [Vec3; 16];
+
+/// The best cycle, closed in pose and in velocity, and the time at which it starts.
+pub(crate) fn cut(performance: &Performance) -> (Performance, f32) {
+    let timeline = performance.timeline;
+    let (from, to) = if timeline.looping { (0, timeline.steps) } else { best(performance) };
+    let mut cycle = trim(performance, timeline.time(from), timeline.time(to));
+    let (timeline_of_cycle, facings) = (cycle.timeline, facings(&cycle));
+    let veer = facings[timeline_of_cycle.steps] - facings[0];
+    steer(&mut cycle, |frame| veer * (0.5 - timeline_of_cycle.share(frame)));
+    cycle.place(0.0, flat(performance.pelvis(0) - cycle.pelvis(0)));
+    cycle.close_loop();
+    match_velocities(&mut cycle);
+    (cycle, timeline.time(from))
+}
+
+/// The two frames that are most alike, for how much happens between them: standing still is alike, but is no cycle.
+fn best(performance: &Performance) -> (usize, usize) {
+    let (timeline, path, facings) = (performance.timeline, performance.path(), facings(performance));
+    let joints: Vec<_> = Limb::all().into_iter().flat_map(|limb| [limb.roles[1], limb.roles[2]]).map(|role| performance.track(role)).collect();
+    let ahead = timeline.steps_in(LOOK_AHEAD).max(1);
+    let likenesses: Vec<Likeness> = (timeline.frames())
+        .map(|frame| {
+            let turn = Quat::from_rotation_y(-facings[frame]);
+            let earlier = frame.min(timeline.steps - ahead);
+            std::array::from_fn(|i| {
+                let places = &joints[i / 2].places;
+                turn * if i % 2 == 0 { places[frame] - flat(path[frame]) } else { places[earlier + ahead] - places[earlier] }
+            })
+        })
+        .collect();
+    let apart = |a: usize, b: usize| likenesses[a].iter().zip(&likenesses[b]).map(|(a, b)| a.distance_squared(*b)).sum::<f32>().sqrt();
+
+    let mut best = (f32::MAX, 0, timeline.steps);
+    for from in timeline.frames().step_by(timeline.steps_in(0.03).max(1)) {
+        let mut farthest = 0.0_f32;
+        for to in from + 1..=(from + timeline.steps_in(LONGEST)).min(timeline.steps) {
+            let distance = apart(from, to);
+            farthest = farthest.max(distance);
+            let seconds = timeline.time(to - from);
+            // One cycle is preferred to two that fit about as well.
+            let cost = (distance + 0.05) / (farthest + 0.05) * (1.0 + 0.5 * seconds);
+            if seconds >= SHORTEST && distance < 0.5 * farthest && cost < best.0 {
+                best = (cost, from, to);
+            }
+        }
+    }
+    (best.1, best.2)
+}
+
+/// Bends both ends until they meet at the mean of their velocities.
+fn match_velocities(cycle: &mut Performance) {
+    let (last, reach) = (cycle.timeline.steps, cycle.timeline.steps_in(SEAM_SECONDS).min(cycle.timeline.steps / 2));
+    fn bend<T: Signal>(mismatch: T, away: usize, reach: usize) -> T {
+        mismatch * (-0.5 * away as f32 * (1.0 - away as f32 / reach as f32).powi(2))
+    }
+    for track in &mut cycle.tracks {
+        let spin = |frame: usize| {
+            let step = track.turns[frame + 1] * track.turns[frame].inverse();
+            (step * step.w.signum()).to_scaled_axis()
+        };
+        let turning = spin(0) - spin(last - 1);
+        let moving = (track.places[1] - track.places[0]) - (track.places[last] - track.places[last - 1]);
+        for (away, frame) in (1..reach).flat_map(|away| [(away, away), (away, last - away)]) {
+            track.turns[frame] = Quat::from_scaled_axis(bend(turning, away, reach)) * track.turns[frame];
+            track.places[frame] += bend(moving, away, reach);
+        }
+    }
+}

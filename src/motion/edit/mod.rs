@@ -1,0 +1,23 @@
+//! Edits of a performance. They come before retargeting, so the feet are planted again after any of them.
+
+pub(crate) mod cycle;
+pub(crate) mod heading;
+pub(crate) mod layer;
+pub(crate) mod time;
+
+use glam::Quat;
+
+use crate::measure::anatomy::Part;
+use crate::measure::performance::Performance;
+
+/// Swaps left and right.
+pub(crate) fn mirror(performance: &mut Performance) {
+    performance.home.x *= -1.0;
+    for track in &mut performance.tracks {
+        if let Part::Role(role) = &mut track.part {
+            *role = role.mirrored();
+        }
+        track.turns.iter_mut().for_each(|turn| *turn = Quat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w));
+        track.places.iter_mut().for_each(|place| place.x = -place.x);
+    }
+}

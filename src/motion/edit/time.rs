@@ -1,0 +1,89 @@
+//! Cutting, reversing, repeating and retiming.
+
+use crate::measure::performance::{Performance, Track};
+use crate::measure::timeline::Timeline;
+use crate::rig::slerp;
+
+/// The performance on another timeline. `source` gives, for each of its frames, the time to show.
+/// Past the end of a loop, that is a later lap.
+pub(crate) fn resample(performance: &Performance, timeline: Timeline, source: impl Fn(usize) -> f32) -> Performance {
+    let (old, travel) = (performance.timeline, performance.travel());
+    let samples: Vec<_> = (timeline.frames())
+        .map(|frame| {
+            let at = source(frame) / old.dt();
+            let laps = if old.looping { (at / old.steps as f32).floor() } else { 0.0 };
+            let at = (at - laps * old.steps as f32).clamp(0.0, old.steps as f32);
+            let before = (at as usize).min(old.steps - 1);
+            (before, at - before as f32, travel * laps)
+        })
+        .collect();
+    let tracks = performance.tracks.iter().map(|track| Track {
+        turns: samples.iter().map(|&(i, share, _)| slerp(track.turns[i], track.turns[i + 1], share)).collect(),
+        places: samples.iter().map(|&(i, share, laps)| track.places[i].lerp(track.places[i + 1], share) + laps).collect(),
+        ..*track
+    });
+    Performance { timeline, tracks: tracks.collect(), ..*performance }
+}
+
+/// A timeline of that many seconds, as fine as the performance's own.
+pub(crate) fn lasting(performance: &Performance, duration: f32) -> Timeline {
+    Timeline::new(duration, if performance.timeline.dt() < 0.012 { 2 } else { 1 })
+}
+
+pub(crate) fn trim(performance: &Performance, from: f32, to: f32) -> Performance {
+    let timeline = lasting(performance, to - from);
+    let mut trimmed = resample(performance, timeline, |frame| from + timeline.time(frame));
+    trimmed.timeline.looping = trimmed.ends_meet();
+    trimmed
+}
+
+pub(crate) fn reverse(performance: &mut Performance) {
+    let travel = performance.travel();
+    for track in &mut performance.tracks {
+        track.turns.reverse();
+        track.places.reverse();
+    }
+    performance.place(0.0, -travel);
+}
+
+/// The performance played `laps` times within `timeline`.
+pub(crate) fn stretch(performance: &Performance, timeline: Timeline, laps: usize) -> Performance {
+    resample(performance, timeline, |frame| timeline.share(frame) * laps as f32 * performance.timeline.duration)
+}
+
+/// A change of pace that moves one moment, with no jump in speed.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Warp {
+    /// The moment and the duration, before and after, in seconds.
+    pub old: [f32; 2],
+    pub new: [f32; 2],
+}
+
+impl Warp {
+    /// The old time that is shown at a new one: a monotone cubic (Fritsch and Butland, 1984).
+    pub fn source(&self, time: f32) -> f32 {
+        let spans = [(0.0, self.new[0], 0.0, self.old[0]), (self.new[0], self.new[1], self.old[0], self.old[1])];
+        let [before, after] = spans.map(|(start, end, from, to)| (to - from) / (end - start).max(1e-6));
+        let at_moment = 2.0 * before * after / (before + after).max(1e-6);
+        let first = time < self.new[0];
+        let ((start, end, from, to), rates) = if first { (spans[0], [before, at_moment]) } else { (spans[1], [at_moment, after]) };
+        let t = ((time - start) / (end - start).max(1e-6)).clamp(0.0, 1.0);
+        from + (to - from) * t * t * (3.0 - 2.0 * t) + (end - start) * t * (1.0 - t) * (rates[0] * (1.0 - t) - rates[1] * t)
+    }
+
+    /// The new time at which an old one is shown.
+    pub fn shown(&self, old: f32) -> f32 {
+        let (mut low, mut high) = (0.0, self.new[1]);
+        for _ in 0..24 {
+            let middle = f32::midpoint(low, high);
+            if self.source(middle) < old { low = middle } else { high = middle }
+        }
+        high
+    }
+
+    pub fn apply(&self, performance: &Performance) -> Performance {
+        // Finely, since one part of it now runs faster.
+        let timeline = Timeline { looping: performance.timeline.looping, ..Timeline::new(self.new[1], 2) };
+        resample(performance, timeline, |frame| self.source(timeline.time(frame)))
+    }
+}
