@@ -88,14 +88,27 @@ fn range(text: &str) -> Result<[f32; 2], String> {
 }
 
 fn event(text: &str) -> Result<(String, f32), String> {
-    let (name, time) = text.rsplit_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it like hit=0.4")?;
+    let (name, time) =
+        text.rsplit_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it like hit=0.4")?;
     Ok((name.to_owned(), number(time)?))
 }
 
 impl From<EditArgs> for Edits {
     fn from(args: EditArgs) -> Self {
-        let EditArgs { trim, looping, upper, straighten, reverse, mirror, speed, duration, impact, event } = args;
-        let mut edits = Edits { trim, looping, upper, straighten, reverse, mirror, speed, duration, impact, ..Edits::default() };
+        let EditArgs { trim, looping, upper, straighten, reverse, mirror, speed, duration, impact, event } =
+            args;
+        let mut edits = Edits {
+            trim,
+            looping,
+            upper,
+            straighten,
+            reverse,
+            mirror,
+            speed,
+            duration,
+            impact,
+            ..Edits::default()
+        };
         event.into_iter().for_each(|(name, time)| edits.events.entry(name).or_default().push(time));
         edits
     }
@@ -132,14 +145,25 @@ fn text(report: &AddReport) -> Vec<String> {
             clip.name.clone(),
             format!("{:.2} s", clip.duration_s),
             if facts.looping { "loops" } else { "" }.to_owned(),
-            if facts.planted { format!("{} footfalls", facts.footfalls.len()) } else { "not planted".to_owned() },
-            facts.heading_deg.map(|heading| format!("{:.2} m/s at {heading:.0}°", facts.speed_m_s)).unwrap_or_default(),
+            if facts.planted {
+                format!("{} footfalls", facts.footfalls.len())
+            } else {
+                "not planted".to_owned()
+            },
+            facts
+                .heading_deg
+                .map(|heading| format!("{:.2} m/s at {heading:.0}°", facts.speed_m_s))
+                .unwrap_or_default(),
             if facts.stride_m > 0.0 { format!("stride {:.2} m", facts.stride_m) } else { String::new() },
         ]
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
     let count = report.clips.len();
-    lines.push(format!("Wrote {} with {count} new clip{}.", report.output.display(), if count == 1 { "" } else { "s" }));
+    lines.push(format!(
+        "Wrote {} with {count} new clip{}.",
+        report.output.display(),
+        if count == 1 { "" } else { "s" }
+    ));
     lines
 }

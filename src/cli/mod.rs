@@ -4,6 +4,7 @@ mod add;
 mod check;
 mod compare;
 mod console;
+mod contact;
 mod demo;
 mod export;
 mod graft;
@@ -37,6 +38,7 @@ enum Command {
     Add(add::Args),
     Graft(graft::Args),
     Sheet(sheet::Args),
+    Contact(contact::Args),
     Check(check::Args),
     Stride(stride::Args),
     Inspect(inspect::Args),
@@ -57,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Add(args) => add::run(args, &console),
         Command::Graft(args) => graft::run(args, &console),
         Command::Sheet(args) => sheet::run(args, &console),
+        Command::Contact(args) => contact::run(args, &console),
         Command::Check(args) => check::run(args, &console),
         Command::Stride(args) => stride::run(args, &console),
         Command::Inspect(args) => inspect::run(args, &console),

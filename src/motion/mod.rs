@@ -1,6 +1,7 @@
 //! Pure functions that make and change motion. No I/O.
 
 pub(crate) mod bake;
+pub(crate) mod contact;
 pub(crate) mod edit;
 pub(crate) mod ik;
 pub(crate) mod plant;
@@ -8,6 +9,7 @@ pub(crate) mod puppet;
 mod reduce;
 pub(crate) mod retarget;
 pub(crate) mod root;
+pub(crate) mod spring;
 pub(crate) mod stage;
 pub(crate) mod take;
 mod twist;

@@ -87,7 +87,9 @@ impl Role {
         match &mut self {
             Hips | Spine | Chest | UpperChest | Neck | Head => {}
             UpperLeg(side) | LowerLeg(side) | Foot(side) | Toes(side) => *side = side.other(),
-            Shoulder(side) | UpperArm(side) | LowerArm(side) | Hand(side) | Finger(side, ..) => *side = side.other(),
+            Shoulder(side) | UpperArm(side) | LowerArm(side) | Hand(side) | Finger(side, ..) => {
+                *side = side.other()
+            }
         }
         self
     }

@@ -4,6 +4,7 @@ mod add;
 mod check;
 mod common;
 mod compare;
+mod contact;
 mod demo;
 mod export;
 mod gltf;
@@ -12,6 +13,7 @@ mod inputs;
 mod inspect;
 mod sfx;
 mod sheet;
+mod spring;
 mod stride;
 #[path = "../../src/testing.rs"]
 mod testing;

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-
 use crate::measure::performance::Performance;
 use crate::motion::edit::time::Warp;
 use crate::motion::edit::{self, cycle, heading, layer, time};
@@ -60,13 +59,22 @@ impl Edits {
     }
 
     /// `events` are the source's own, and follow their moments.
-    pub(super) fn apply(&self, mut performance: Performance, upper: Option<&Performance>, mut events: Vec<Event>) -> Result<Edited> {
+    pub(super) fn apply(
+        &self,
+        mut performance: Performance,
+        upper: Option<&Performance>,
+        mut events: Vec<Event>,
+    ) -> Result<Edited> {
         let mut notes = Vec::new();
-        let move_events = |events: &mut Vec<Event>, to: &dyn Fn(f32) -> f32| events.iter_mut().for_each(|e| e.time_s = to(e.time_s));
+        let move_events = |events: &mut Vec<Event>, to: &dyn Fn(f32) -> f32| {
+            events.iter_mut().for_each(|e| e.time_s = to(e.time_s))
+        };
         if let Some([from, to]) = self.trim {
             let whole = performance.timeline.duration;
             // A duration as it is printed may be rounded up.
-            if !(from >= 0.0 && to.min(whole) - from >= *DURATIONS.start() && to <= whole + 0.01 || to == f32::INFINITY && from >= 0.0 && from < whole) {
+            if !(from >= 0.0 && to.min(whole) - from >= *DURATIONS.start() && to <= whole + 0.01
+                || to == f32::INFINITY && from >= 0.0 && from < whole)
+            {
                 let cause = format!("it cannot be trimmed to {from} s..{to} s: it lasts {whole:.3} s");
                 return Err(Error::new(cause, "give a start and a later end within the clip, in seconds"));
             }
@@ -80,7 +88,10 @@ impl Edits {
             (performance, from) = cycle::cut(&performance);
             move_events(&mut events, &|time| time - from);
             let from = from + self.trim.map_or(0.0, |[start, _]| start);
-            notes.push(format!("the loop is cut from {from:.2} s to {:.2} s", from + performance.timeline.duration));
+            notes.push(format!(
+                "the loop is cut from {from:.2} s to {:.2} s",
+                from + performance.timeline.duration
+            ));
         }
         events.retain(|event| (0.0..=performance.timeline.duration).contains(&event.time_s));
         if let Some(upper) = upper {
@@ -110,10 +121,12 @@ impl Edits {
             _ => performance.timeline.duration / speed,
         };
 
-        let named = self.events.iter().flat_map(|(name, times)| times.iter().map(move |&time| (name.as_str(), time)));
+        let named =
+            self.events.iter().flat_map(|(name, times)| times.iter().map(move |&time| (name.as_str(), time)));
         for (name, time_s) in named.chain(self.impact.map(|time| ("impact", time))) {
             if !(0.0..=duration + 1e-3).contains(&time_s) {
-                let cause = format!("the event \"{name}\" at {time_s} s is outside it: it lasts {duration:.3} s");
+                let cause =
+                    format!("the event \"{name}\" at {time_s} s is outside it: it lasts {duration:.3} s");
                 return Err(Error::new(cause, "give event times in seconds of the finished clip"));
             }
             events.push(Event { name: name.to_owned(), time_s: time_s.min(duration) });
@@ -131,8 +144,13 @@ impl Edits {
             _ => return Err(Error::new("it has both a speed and a duration", "give one or the other")),
         };
         if !DURATIONS.contains(&(natural / speed)) {
-            let cause = format!("that speed or duration would make its {natural:.3} s last {} s", natural / speed);
-            let help = format!("aim for {} s to {} s; to play it backward, use reverse", DURATIONS.start(), DURATIONS.end());
+            let cause =
+                format!("that speed or duration would make its {natural:.3} s last {} s", natural / speed);
+            let help = format!(
+                "aim for {} s to {} s; to play it backward, use reverse",
+                DURATIONS.start(),
+                DURATIONS.end()
+            );
             return Err(Error::new(cause, help));
         }
         Ok(speed)
@@ -143,10 +161,16 @@ impl Edits {
 fn retiming(performance: &Performance, lands: f32) -> Result<Warp> {
     let whole = performance.timeline.duration;
     let Some(impact) = None::<f32>.filter(|&time| 0.0 < time && time < whole) else {
-        return Err(Error::new("it has no impact to retime: no hand or foot strikes", "trim it to the attack, or fit its duration instead"));
+        return Err(Error::new(
+            "it has no impact to retime: no hand or foot strikes",
+            "trim it to the attack, or fit its duration instead",
+        ));
     };
     if !DURATIONS.contains(&lands) {
-        return Err(Error::new("its impact cannot land at that time", "give the damage time in seconds from the start, above 0"));
+        return Err(Error::new(
+            "its impact cannot land at that time",
+            "give the damage time in seconds from the start, above 0",
+        ));
     }
     Ok(Warp { old: [impact, whole], new: [lands, whole.max(lands + 0.5 * (whole - impact))] })
 }

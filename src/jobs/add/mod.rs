@@ -96,19 +96,29 @@ pub struct AddedClip {
 /// println!("a stride of {} m", report.clips[0].facts.stride_m);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
-pub fn add(character: impl AsRef<Path>, clips: &[impl AsRef<str>], output: impl AsRef<Path>, options: &AddOptions) -> Result<AddReport> {
+pub fn add(
+    character: impl AsRef<Path>,
+    clips: &[impl AsRef<str>],
+    output: impl AsRef<Path>,
+    options: &AddOptions,
+) -> Result<AddReport> {
     let (character, output) = (character.as_ref(), output.as_ref());
     check_glb_output(output, options.output.force, [character])?;
     let specs: Vec<_> = clips.iter().map(|spec| spec.as_ref().to_owned()).collect();
-    let (base, sources) = rayon::join(|| Asset::open(character, Detail::Shape), || Sources::open(&specs, options));
+    let (base, sources) =
+        rayon::join(|| Asset::open(character, Detail::Shape), || Sources::open(&specs, options));
     let base = base?;
-    let body = detect(&base.character, &[], &Overrides::default()).map_err(|error| error.in_file(character))?;
+    let body =
+        detect(&base.character, &[], &Overrides::default()).map_err(|error| error.in_file(character))?;
     let sources = sources?;
     let (assets, picks) = (&sources.selection.assets, &sources.selection.picks);
     check_glb_output(output, options.output.force, assets.iter().map(|asset| &asset.path))?;
 
     // Named first, so that a clash is reported before the work is done.
-    let mut named: Vec<_> = picks.iter().map(|pick| crate::rig::Clip { name: pick.clip.name.clone(), ..Default::default() }).collect();
+    let mut named: Vec<_> = picks
+        .iter()
+        .map(|pick| crate::rig::Clip { name: pick.clip.name.clone(), ..Default::default() })
+        .collect();
     name_clips(&base, &mut named, &options.output)?;
     let mut converted = convert::convert(&base, &body, &sources, |_| &options.edits, options)?;
     converted.clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
@@ -118,7 +128,10 @@ pub fn add(character: impl AsRef<Path>, clips: &[impl AsRef<str>], output: impl 
     for (index, asset) in assets.iter().enumerate() {
         let mut own = picks.iter().filter(|pick| pick.asset == index);
         if own.all(|pick| same_skeleton(&base.character.skeleton, &asset.character.skeleton, &pick.clip)) {
-            notes.push(format!("{} has the same skeleton: `clipwright graft` would copy its clips key for key", asset.path.display()));
+            notes.push(format!(
+                "{} has the same skeleton: `clipwright graft` would copy its clips key for key",
+                asset.path.display()
+            ));
         }
     }
     notes.extend(append(&base, &converted.clips, output, &options.output)?);

@@ -36,7 +36,11 @@ pub(crate) fn cut(performance: &Performance) -> (Performance, f32) {
 /// The two frames that are most alike, for how much happens between them: standing still is alike, but is no cycle.
 fn best(performance: &Performance) -> (usize, usize) {
     let (timeline, path, facings) = (performance.timeline, performance.path(), facings(performance));
-    let joints: Vec<_> = Limb::all().into_iter().flat_map(|limb| [limb.roles[1], limb.roles[2]]).map(|role| performance.track(role)).collect();
+    let joints: Vec<_> = Limb::all()
+        .into_iter()
+        .flat_map(|limb| [limb.roles[1], limb.roles[2]])
+        .map(|role| performance.track(role))
+        .collect();
     let ahead = timeline.steps_in(LOOK_AHEAD).max(1);
     let likenesses: Vec<Likeness> = (timeline.frames())
         .map(|frame| {
@@ -44,11 +48,17 @@ fn best(performance: &Performance) -> (usize, usize) {
             let earlier = frame.min(timeline.steps - ahead);
             std::array::from_fn(|i| {
                 let places = &joints[i / 2].places;
-                turn * if i % 2 == 0 { places[frame] - flat(path[frame]) } else { places[earlier + ahead] - places[earlier] }
+                turn * if i % 2 == 0 {
+                    places[frame] - flat(path[frame])
+                } else {
+                    places[earlier + ahead] - places[earlier]
+                }
             })
         })
         .collect();
-    let apart = |a: usize, b: usize| likenesses[a].iter().zip(&likenesses[b]).map(|(a, b)| a.distance_squared(*b)).sum::<f32>().sqrt();
+    let apart = |a: usize, b: usize| {
+        likenesses[a].iter().zip(&likenesses[b]).map(|(a, b)| a.distance_squared(*b)).sum::<f32>().sqrt()
+    };
 
     let mut best = (f32::MAX, 0, timeline.steps);
     for from in timeline.frames().step_by(timeline.steps_in(0.03).max(1)) {
@@ -69,7 +79,8 @@ fn best(performance: &Performance) -> (usize, usize) {
 
 /// Bends both ends until they meet at the mean of their velocities.
 fn match_velocities(cycle: &mut Performance) {
-    let (last, reach) = (cycle.timeline.steps, cycle.timeline.steps_in(SEAM_SECONDS).min(cycle.timeline.steps / 2));
+    let (last, reach) =
+        (cycle.timeline.steps, cycle.timeline.steps_in(SEAM_SECONDS).min(cycle.timeline.steps / 2));
     fn bend<T: Signal>(mismatch: T, away: usize, reach: usize) -> T {
         mismatch * (-0.5 * away as f32 * (1.0 - away as f32 / reach as f32).powi(2))
     }

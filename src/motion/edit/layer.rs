@@ -17,10 +17,17 @@ pub(crate) fn upper_over(legs: &Performance, upper: &Performance) -> Performance
     };
     let leg_laps = laps(legs, upper.timeline.duration);
     let duration = legs.timeline.duration * leg_laps as f32;
-    let timeline = Timeline { looping: legs.timeline.looping && upper.timeline.looping, ..lasting(legs, duration) };
-    let (mut layered, upper) = (stretch(legs, timeline, leg_laps), stretch(upper, timeline, laps(upper, duration)));
+    let timeline =
+        Timeline { looping: legs.timeline.looping && upper.timeline.looping, ..lasting(legs, duration) };
+    let (mut layered, upper) =
+        (stretch(legs, timeline, leg_laps), stretch(upper, timeline, laps(upper, duration)));
 
-    let is_lower = |part: Part| matches!(part, Part::Role(Role::Hips | Role::UpperLeg(_) | Role::LowerLeg(_) | Role::Foot(_) | Role::Toes(_)));
+    let is_lower = |part: Part| {
+        matches!(
+            part,
+            Part::Role(Role::Hips | Role::UpperLeg(_) | Role::LowerLeg(_) | Role::Foot(_) | Role::Toes(_))
+        )
+    };
     let (path, own_path) = (layered.path(), upper.path());
     let hips = layered.track(Role::Hips).turns.iter().zip(&upper.track(Role::Hips).turns);
     let differences: Vec<_> = hips.map(|(legs, own)| *legs * own.inverse()).collect();

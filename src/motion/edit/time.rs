@@ -6,7 +6,11 @@ use crate::rig::slerp;
 
 /// The performance on another timeline. `source` gives, for each of its frames, the time to show.
 /// Past the end of a loop, that is a later lap.
-pub(crate) fn resample(performance: &Performance, timeline: Timeline, source: impl Fn(usize) -> f32) -> Performance {
+pub(crate) fn resample(
+    performance: &Performance,
+    timeline: Timeline,
+    source: impl Fn(usize) -> f32,
+) -> Performance {
     let (old, travel) = (performance.timeline, performance.travel());
     let samples: Vec<_> = (timeline.frames())
         .map(|frame| {
@@ -18,8 +22,14 @@ pub(crate) fn resample(performance: &Performance, timeline: Timeline, source: im
         })
         .collect();
     let tracks = performance.tracks.iter().map(|track| Track {
-        turns: samples.iter().map(|&(i, share, _)| slerp(track.turns[i], track.turns[i + 1], share)).collect(),
-        places: samples.iter().map(|&(i, share, laps)| track.places[i].lerp(track.places[i + 1], share) + laps).collect(),
+        turns: samples
+            .iter()
+            .map(|&(i, share, _)| slerp(track.turns[i], track.turns[i + 1], share))
+            .collect(),
+        places: samples
+            .iter()
+            .map(|&(i, share, laps)| track.places[i].lerp(track.places[i + 1], share) + laps)
+            .collect(),
         ..*track
     });
     Performance { timeline, tracks: tracks.collect(), ..*performance }
@@ -48,7 +58,9 @@ pub(crate) fn reverse(performance: &mut Performance) {
 
 /// The performance played `laps` times within `timeline`.
 pub(crate) fn stretch(performance: &Performance, timeline: Timeline, laps: usize) -> Performance {
-    resample(performance, timeline, |frame| timeline.share(frame) * laps as f32 * performance.timeline.duration)
+    resample(performance, timeline, |frame| {
+        timeline.share(frame) * laps as f32 * performance.timeline.duration
+    })
 }
 
 /// A change of pace that moves one moment, with no jump in speed.
@@ -62,13 +74,16 @@ pub(crate) struct Warp {
 impl Warp {
     /// The old time that is shown at a new one: a monotone cubic (Fritsch and Butland, 1984).
     pub fn source(&self, time: f32) -> f32 {
-        let spans = [(0.0, self.new[0], 0.0, self.old[0]), (self.new[0], self.new[1], self.old[0], self.old[1])];
+        let spans =
+            [(0.0, self.new[0], 0.0, self.old[0]), (self.new[0], self.new[1], self.old[0], self.old[1])];
         let [before, after] = spans.map(|(start, end, from, to)| (to - from) / (end - start).max(1e-6));
         let at_moment = 2.0 * before * after / (before + after).max(1e-6);
         let first = time < self.new[0];
-        let ((start, end, from, to), rates) = if first { (spans[0], [before, at_moment]) } else { (spans[1], [at_moment, after]) };
+        let ((start, end, from, to), rates) =
+            if first { (spans[0], [before, at_moment]) } else { (spans[1], [at_moment, after]) };
         let t = ((time - start) / (end - start).max(1e-6)).clamp(0.0, 1.0);
-        from + (to - from) * t * t * (3.0 - 2.0 * t) + (end - start) * t * (1.0 - t) * (rates[0] * (1.0 - t) - rates[1] * t)
+        from + (to - from) * t * t * (3.0 - 2.0 * t)
+            + (end - start) * t * (1.0 - t) * (rates[0] * (1.0 - t) - rates[1] * t)
     }
 
     /// The new time at which an old one is shown.
