@@ -60,6 +60,24 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
     scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
 }
 
+/// The error for a `pattern` that matches none of `names`.
+pub(crate) fn no_such_clip(pattern: &str, names: &[&str]) -> Error {
+    let list = if names.is_empty() { "none".to_owned() } else { listing(names.iter().copied()) };
+    let help = match nearest(pattern, names.iter().copied()) {
+        Some(name) => format!("did you mean \"{name}\"?"),
+        None => "name one of them, or none to take them all".to_owned(),
+    };
+    Error::new(format!("there is no clip \"{pattern}\". The clips are: {list}"), help)
+}
+
+/// Names for a message.
+pub(crate) fn listing<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 100;
+    let more = names.len().saturating_sub(SHOWN);
+    let list = names.take(SHOWN).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{list} and {more} more") } else { list }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

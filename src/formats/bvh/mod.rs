@@ -64,21 +64,25 @@ impl Motion {
 
     /// The first frame, if it is a neutral pose that the motion does not flow from.
     fn leading_reference(&self, skeleton: &Skeleton) -> Option<Pose> {
-        /// Radians that some joint must turn in one frame. Arms fall 45° or more from a T-pose.
+        /// Radians that some joint must turn in the first step. Arms fall 45° or more from a T-pose.
         const JUMP: f32 = 0.25;
-        /// How many times larger the first step is than those that follow it.
+        /// How many times larger that turn is than the joint's next ones. One joint is enough, because a
+        /// smoothing filter may have spread the others' jumps over several frames.
         const OUTLIER: f32 = 3.0;
         let poses: Vec<_> = (0..self.table.frames.min(5)).map(|frame| self.pose(frame)).collect();
-        let turns = |frame: usize| {
-            poses[frame].iter().zip(&poses[frame + 1]).map(|(a, b)| a.rotation.angle_between(b.rotation))
+        let jumps_at = |node: usize| {
+            let mut turns =
+                poses.windows(2).map(|pair| pair[0][node].rotation.angle_between(pair[1][node].rotation));
+            turns.next().is_some_and(|first| first > JUMP && turns.all(|next| first > OUTLIER * next))
         };
-        let usual = (1..poses.len().checked_sub(1)?).map(|frame| turns(frame).sum()).reduce(f32::max)?;
-        let jumps = turns(0).any(|turn| turn > JUMP) && turns(0).sum::<f32>() > OUTLIER * usual;
+        if poses.len() < 3 || !(0..skeleton.len()).any(jumps_at) {
+            return None;
+        }
         // Joints that never turn, such as fingers, say nothing about the first frame.
         let unturned = |local: &Transform| local.rotation.angle_between(Quat::IDENTITY) < 0.01;
         let used = poses[0].iter().zip(&poses[1]).filter(|(_, next)| !unturned(next));
         let mostly_zero = 2 * used.clone().filter(|(first, _)| unturned(first)).count() > used.count();
-        (jumps && (mostly_zero || is_symmetric(skeleton, &poses[0]))).then(|| poses[0].clone())
+        (mostly_zero || is_symmetric(skeleton, &poses[0])).then(|| poses[0].clone())
     }
 
     fn clip(&self, first_frame: usize) -> Clip {

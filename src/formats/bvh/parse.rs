@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
         let mut odd_row = None;
         for line in self.rest.lines() {
             let start = table.values.len();
-            for word in line.split_ascii_whitespace().take_while(|word| !is_comment(word)) {
+            for word in line.split_whitespace().take_while(|word| !is_comment(word)) {
                 let value = number(word).ok_or_else(|| self.unexpected(word, "a finite number"))?;
                 table.values.push(value);
             }

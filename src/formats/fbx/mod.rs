@@ -1,5 +1,9 @@
-//! FBX, binary and ASCII.
+//! FBX: binary and ASCII in, binary out.
 
 mod read;
+#[cfg(test)]
+pub(crate) mod sample;
+mod write;
 
 pub(crate) use read::Document;
+pub(crate) use write::{FRAME_RATES, write};

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Set to 1, it lets a file refer to others outside its own folder.
 const ALLOW_OUTSIDE: &str = "CLIPWRIGHT_ALLOW_OUTSIDE";
-const CLIP_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
+pub(crate) const CLIP_EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
 
 /// Reads a whole file, with an error that names it.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
@@ -83,8 +83,9 @@ fn names_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(names)
 }
 
-/// The clip files of a folder, those that a pattern matches (Windows shells expand none), or the file itself.
-pub(super) fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+/// The files of a folder with one of `extensions`, those of them that a pattern matches (Windows shells expand
+/// none), or else the path itself.
+pub(crate) fn expand(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let (folder, pattern) = match path.is_dir() {
         true => (path, "*"),
@@ -92,20 +93,20 @@ pub(super) fn expand(path: &Path) -> Result<Vec<PathBuf>> {
         false => return Ok(vec![path.to_owned()]),
     };
     let pattern = WildMatch::new_case_insensitive(pattern);
-    let holds_clips = |name: &PathBuf| {
+    let wanted = |name: &PathBuf| {
         let extension = name.extension().unwrap_or_default();
-        CLIP_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
             && pattern.matches(&name.to_string_lossy())
     };
     let names = names_in(folder).map_err(|error| unreadable(folder, &error))?;
     let files: Vec<_> = names
         .into_iter()
-        .filter(holds_clips)
+        .filter(wanted)
         .map(|name| folder.join(name))
         .filter(|file| !file.is_dir())
         .collect();
     if files.is_empty() {
-        let cause = format!("there is no clip file here (.{})", CLIP_EXTENSIONS.join(", ."));
+        let cause = format!("there is no file here that ends in .{}", extensions.join(", ."));
         return Err(Error::new(
             cause,
             "name the folder that holds the files: its subfolders are not searched",
@@ -122,7 +123,7 @@ pub(crate) fn neighbour(owner: &Path, relative: &str) -> Result<Vec<u8>> {
     read(&path)
 }
 
-fn locate(folder: &Path, written: &str, allow_outside: bool) -> Result<PathBuf> {
+pub(super) fn locate(folder: &Path, written: &str, allow_outside: bool) -> Result<PathBuf> {
     let refers = |why: &str, help: &str| Error::new(format!("it refers to {written}, which {why}"), help);
     let relative = written.replace('\\', "/");
     // Windows would open `//host/share` over the network.

@@ -3,6 +3,8 @@
 mod files;
 mod select;
 mod takes;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +14,7 @@ use crate::formats::sniff::{self, Format};
 use crate::formats::{Detail, bvh, fbx, gltf};
 use crate::rig::{Character, Clip};
 use crate::{Error, Result};
-pub(crate) use files::{neighbour, read};
+pub(crate) use files::{CLIP_EXTENSIONS, expand, neighbour, read};
 pub(crate) use select::{Pick, Selection, select};
 use takes::Take;
 
@@ -39,11 +41,15 @@ enum Source {
 
 impl Asset {
     pub fn open(path: &Path, detail: Detail) -> Result<Self> {
-        let bytes = files::read_checked(path, |head| sniff::format(head).map(drop))?;
-        Self::from_bytes(path, bytes, detail).map_err(|error| error.in_file(path))
+        Self::from_bytes(path, files::read_checked(path, |head| sniff::format(head).map(drop))?, detail)
     }
 
-    fn from_bytes(path: &Path, bytes: Vec<u8>, detail: Detail) -> Result<Self> {
+    /// `bytes` are the contents of `path`.
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>, detail: Detail) -> Result<Self> {
+        Self::parse(path, bytes, detail).map_err(|error| error.in_file(path))
+    }
+
+    fn parse(path: &Path, bytes: Vec<u8>, detail: Detail) -> Result<Self> {
         let neighbours = &|relative: &str| neighbour(path, relative);
         let (character, notes, source) = match sniff::format(&bytes)? {
             Format::Gltf => {
@@ -68,6 +74,15 @@ impl Asset {
         match &self.source {
             Source::Gltf(document) => Some(document),
             _ => None,
+        }
+    }
+
+    /// The names that the file has for the morph targets of the mesh on `node`.
+    pub fn morph_names(&self, node: usize) -> Result<Vec<String>> {
+        match &self.source {
+            Source::Gltf(document) => document.morph_names(node).map_err(|error| error.in_file(&self.path)),
+            Source::Fbx(document) => Ok(document.morph_names(node)),
+            _ => Ok(Vec::new()),
         }
     }
 
@@ -103,6 +118,6 @@ impl Asset {
 }
 
 /// Collects parallel results so that the first error is reported, whichever thread met one first.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+pub(crate) fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::takes::Take;
-use super::{Asset, Source, files, in_order};
+use super::{Asset, CLIP_EXTENSIONS, Source, expand, in_order};
 use crate::formats::Detail;
 use crate::jobs::spec::{self, Spec};
 use crate::rig::Clip;
@@ -49,7 +49,7 @@ pub(crate) fn select(specs: &[String], detail: Detail) -> Result<Selection> {
     let mut places = HashMap::new();
     let mut files_of = vec![Vec::new(); specs.len()];
     for (argument, spec) in specs.iter().enumerate() {
-        for path in files::expand(&spec.path)? {
+        for path in expand(&spec.path, CLIP_EXTENSIONS)? {
             // A link under another name gives its clip that name.
             let identity =
                 (path.canonicalize().unwrap_or(path.clone()), path.file_stem().map(ToOwned::to_owned));
@@ -79,7 +79,7 @@ pub(crate) fn select(specs: &[String], detail: Detail) -> Result<Selection> {
             }
             ([pick], Some(name)) => pick.clip.name.clone_from(name),
             (several, Some(name)) => {
-                let names = listing(several.iter().map(|pick| pick.clip.name.as_str()));
+                let names = spec::listing(several.iter().map(|pick| pick.clip.name.as_str()));
                 let cause =
                     format!("`=>{name}` can name one clip, but {} are picked: {names}", several.len());
                 let help = "pick one with FILE::CLIP=>NAME, or start every name with --prefix TEXT";
@@ -133,15 +133,11 @@ fn without_idle_files(opened: Vec<Opened>, mut picks: Vec<Pick>) -> Selection {
 
 fn nothing_found<'a>(spec: &Spec, takes: impl Iterator<Item = &'a Take>) -> Error {
     let (real, still): (Vec<_>, Vec<_>) = takes.partition(|take| take.real);
-    let names = || real.iter().map(|take| take.name.as_str());
+    let names: Vec<_> = real.iter().map(|take| take.name.as_str()).collect();
     let error = match (&spec.clip, still.first()) {
-        (Some(pattern), _) if !real.is_empty() && !names().any(|name| name == pattern) => Error::new(
-            format!("there is no clip \"{pattern}\". The clips are: {}", listing(names())),
-            spec::nearest(pattern, names()).map_or_else(
-                || "name one of them, or leave out `::CLIP` to take them all".to_owned(),
-                |name| format!("did you mean \"{name}\"?"),
-            ),
-        ),
+        (Some(pattern), _) if !names.is_empty() && !names.contains(&&**pattern) => {
+            spec::no_such_clip(pattern, &names)
+        }
         (_, Some(Take { name, .. })) => Error::new(
             format!("there is no clip: nothing moves in \"{name}\""),
             format!("export it with its animation, or add `::{name}` to take that still pose"),
@@ -151,11 +147,4 @@ fn nothing_found<'a>(spec: &Spec, takes: impl Iterator<Item = &'a Take>) -> Erro
         }
     };
     error.in_file(&spec.path)
-}
-
-fn listing<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 100;
-    let more = names.len().saturating_sub(SHOWN);
-    let list = names.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more > 0 { format!("{list} and {more} more") } else { list }
 }

@@ -1,9 +1,14 @@
 //! Reads FBX through ufbx, into glTF's axes and metres.
 
+mod complete;
 mod material;
 mod mesh;
 mod nodes;
+#[cfg(test)]
+mod references;
 mod take;
+#[cfg(test)]
+mod tests;
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -31,6 +36,9 @@ impl Document {
     /// Decodes only the arrays that `detail` needs.
     pub fn parse(bytes: &[u8], detail: Detail) -> Result<Self> {
         let ascii = if bytes.starts_with(FBX_MAGIC) { None } else { Some(text::decode(bytes)?) };
+        if !ascii.as_deref().map_or_else(|| complete::binary(bytes), complete::ascii) {
+            return Err(Error::new("the FBX file is cut short", AGAIN));
+        }
         let bytes = ascii.as_deref().map_or(bytes, str::as_bytes);
         let memory_limit = bytes.len().saturating_mul(MAX_GROWTH).saturating_add(BASE_MEMORY);
         let options = ufbx::LoadOpts {
@@ -38,7 +46,8 @@ impl Document {
             result_allocator: allocator(memory_limit),
             file_format: ufbx::FileFormat::Fbx,
             node_depth_limit: MAX_DEPTH,
-            index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+            // For texture coordinates and the like, which exporters do leave out. A bad vertex index is an error.
+            index_error_handling: ufbx::IndexErrorHandling::NoIndex,
             ignore_geometry: detail < Detail::Shape,
             ignore_embedded: detail < Detail::Look,
             skip_mesh_parts: true,
@@ -72,6 +81,13 @@ impl Document {
         Ok((character, notes))
     }
 
+    /// One per morph target of the mesh on `node`.
+    pub fn morph_names(&self, node: usize) -> Vec<String> {
+        let channels = self.scene.nodes[node + 1].mesh.iter().flat_map(|source| mesh::blend_channels(source));
+        let names = channels.flat_map(|channel| channel.keyframes.iter().map(|_| &channel.element.name));
+        names.map(ToString::to_string).collect()
+    }
+
     /// One per take.
     pub fn clip_names(&self) -> Vec<String> {
         self.scene.anim_stacks.iter().map(|stack| stack.element.name.to_string()).collect()
@@ -100,7 +116,9 @@ fn allocator(memory_limit: usize) -> ufbx::AllocatorOpts {
 fn explain(error: ufbx::Error) -> Error {
     use ufbx::ErrorType::*;
     match error.type_ {
-        TruncatedFile | Io => Error::new("the FBX file is cut short", AGAIN),
+        TruncatedFile | Io => {
+            Error::new("the FBX file is cut short, or claims more data than it holds", AGAIN)
+        }
         OutOfMemory | MemoryLimit | AllocationLimit => Error::new(
             format!(
                 "the FBX file unpacks to more than the limit of {MAX_GROWTH} times its size, or than memory holds"
@@ -111,9 +129,11 @@ fn explain(error: ufbx::Error) -> Error {
             format!("the nodes are nested more than {MAX_DEPTH} deep, which is the limit"),
             "export the character on its own",
         ),
-        BadIndex => Error::new("a mesh has an index that is out of range", AGAIN),
         UnsupportedVersion => Error::new("the FBX version is unknown", "export it as FBX 2020 or earlier"),
-        _ => Error::new(format!("the FBX file is damaged or cut short ({})", error.description), AGAIN),
+        _ => Error::new(
+            "the FBX file is damaged: bad syntax, an index out of range or a cycle of nodes",
+            AGAIN,
+        ),
     }
 }
 
