@@ -1,1 +1,88 @@
-//! To be written.
+//! One file per check, with the faults that it must catch. No I/O.
+//!
+//! [`run`] measures every registered [`Check`] on a [`Subject`]. To prove a check, it plants each of the check's
+//! faults in a [`Specimen`] and measures again.
+
+mod contact;
+mod finding;
+mod keys;
+mod prove;
+pub(crate) mod report;
+mod run;
+mod specimen;
+mod spring;
+mod subject;
+
+pub(crate) use finding::{Figure, Finding};
+pub(crate) use run::run;
+pub(crate) use specimen::Specimen;
+pub(crate) use subject::{Base, Case, Origin, Setup, Source, Subject};
+
+const GENERAL: &[Check] = &[keys::CHECK];
+
+/// Every check, in the order of the report.
+pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
+    [GENERAL, contact::CHECKS, spring::CHECKS].into_iter().flatten()
+}
+
+/// The ids that a criteria file may name.
+pub(crate) fn ids() -> Vec<&'static str> {
+    all().map(|check| check.id).collect()
+}
+
+pub(crate) struct Check {
+    /// Stable: criteria files and reports name it.
+    pub id: &'static str,
+    /// Of the figure and the limit. `cm` are those of a 1.8 m character. Empty for a count.
+    pub unit: &'static str,
+    pub limit: Limit,
+    pub blame: Blame,
+    pub measure: Measure,
+    /// What to try when it fails, in one line.
+    pub advice: &'static str,
+    /// A field of its own, so that no check can be written without one.
+    pub fault: Fault,
+    pub more_faults: &'static [Fault],
+}
+
+/// A default, whose number a criteria file can replace.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Limit {
+    AtMost(f32),
+    AtLeast(f32),
+}
+
+/// Who else may be to blame for a failure, which then fails no job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// Nobody.
+    Ours,
+    /// The source clip, if it has the flaw too.
+    Source,
+    /// Likewise, but never once the feet were planted, and only with the source at hand.
+    SourceUnlessPlanted,
+    /// The character, which adding clips does not change.
+    Character,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Measure {
+    /// Once per clip, with the clips in parallel.
+    Clip(fn(&Case) -> Finding),
+    /// Once per file, one check after another.
+    File(fn(&Subject) -> Finding),
+}
+
+/// A bug that a check guards against.
+pub(crate) struct Fault {
+    /// Completes "broken on purpose:", as in "a body 8 cm too low".
+    pub name: &'static str,
+    /// Leaves the specimen as it is where the asset has nothing to break in this way.
+    pub plant: fn(&mut Specimen),
+}
+
+impl Check {
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        std::iter::once(&self.fault).chain(self.more_faults)
+    }
+}

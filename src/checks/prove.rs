@@ -1,0 +1,82 @@
+//! Plants each fault of a check in a copy of the asset, and requires the check to fail on it.
+
+use rayon::prelude::*;
+
+use super::report::{CheckResult, Outcome, Proof, ProofOutcome, Reading};
+use super::run::{is_inherited, judge};
+use super::{Base, Case, Check, Fault, Measure, Origin, Setup, Specimen, Subject};
+
+/// One proof per fault and limit, so that a limit that is loose for a single clip shows too.
+/// A check that passes nowhere has shown that it can fail, and gets none.
+pub(super) fn proofs<'a>(
+    check: &Check,
+    result: &CheckResult,
+    subject: &'a Subject<'a>,
+    origin: &(dyn Fn(usize) -> Origin<'a> + Sync),
+) -> Vec<Proof> {
+    let readings = match check.measure {
+        Measure::Clip(_) => &result.clips[..],
+        Measure::File(_) => std::slice::from_ref(&result.worst),
+    };
+    let mut sound: Vec<_> = readings.iter().enumerate().filter(|(_, r)| r.result == Outcome::Pass).collect();
+    sound.sort_by(|a, b| a.1.limit.total_cmp(&b.1.limit));
+    let groups = sound.chunk_by(|a, b| a.1.limit == b.1.limit);
+    let trials: Vec<_> = groups.flat_map(|group| check.faults().map(move |fault| (group, fault))).collect();
+
+    // A bug would be in every clip, and the check would have to fail on one.
+    let prove = |(group, fault): (&[(usize, &Reading)], &Fault)| {
+        let proof = |result, sound: &Reading, broken_figure| Proof {
+            fault: fault.name,
+            result,
+            clip: sound.clip.clone(),
+            sound_figure: sound.figure,
+            broken_figure,
+            limit: sound.limit,
+        };
+        let mut missed = None;
+        for &(index, sound) in group {
+            match trial(check, fault, subject, index, origin(index)) {
+                Some((true, figure)) => return proof(ProofOutcome::Caught, sound, figure),
+                Some((false, figure)) => missed = missed.or(Some(proof(ProofOutcome::Blind, sound, figure))),
+                None => {}
+            }
+        }
+        missed.unwrap_or_else(|| proof(ProofOutcome::NotPlanted, group[0].1, None))
+    };
+    trials.into_par_iter().map(prove).collect()
+}
+
+/// Whether the check fails on the fault, and its figure. `None` if the fault changed nothing.
+fn trial<'a>(
+    check: &Check,
+    fault: &Fault,
+    subject: &'a Subject<'a>,
+    index: usize,
+    origin: Origin<'a>,
+) -> Option<(bool, Option<f32>)> {
+    let clips = match check.measure {
+        Measure::Clip(_) => &subject.clips[index..=index],
+        Measure::File(_) => subject.clips,
+    };
+    let mut specimen = Specimen::new(subject, clips);
+    (fault.plant)(&mut specimen);
+    specimen.changed().then(|| read(check, &specimen, origin))
+}
+
+/// Whether a check fails on a specimen in a way that no stored excuse covers, and its figure.
+pub(super) fn read(check: &Check, specimen: &Specimen, origin: Origin) -> (bool, Option<f32>) {
+    let original = specimen.original;
+    let base = original.base.map(|base| Base { written: &specimen.written, ..base });
+    let broken = Subject::new(Setup { character: &specimen.character, base, ..**original }, &specimen.clips);
+    let (reading, excused) = match check.measure {
+        Measure::File(measure) => (judge(check, &broken, None, || measure(&broken)), false),
+        Measure::Clip(measure) => {
+            let subject = if specimen.character_changed() { &broken } else { original };
+            let case = Case::new(subject, &specimen.clips[0], origin);
+            let reading = judge(check, subject, Some(case.clip), || measure(&case));
+            let excused = matches!(origin, Origin::Unknown) && is_inherited(check, &case, &reading, || None);
+            (reading, excused)
+        }
+    };
+    (reading.result == Outcome::Fail && !excused, reading.figure)
+}

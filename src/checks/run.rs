@@ -1,0 +1,219 @@
+//! Measures every check, holds each figure against its limit, and works out who is to blame.
+
+use std::cell::OnceCell;
+
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+
+use super::report::{CheckResult, Checks, Excuse, Outcome, Reading};
+use super::{Blame, Case, Check, Finding, Limit, Measure, Origin, Setup, Subject, prove};
+use crate::formats::criteria::Rule;
+use crate::rig::Clip;
+
+/// The section of a clip's facts that holds, by check, the figure of each flaw that came with its source.
+const INHERITED: &str = "inherited";
+/// Other proportions make the same flaw this much larger or smaller.
+const SAME_FLAW: f32 = 1.25;
+
+/// Checks `clips`, and proves the checks if `setup` asks for it. `origins` has one entry per clip, or none.
+pub(crate) fn run(setup: Setup, clips: &[Clip], origins: &[Origin]) -> Checks {
+    let subject = Subject::new(setup, clips);
+    let origin = |index: usize| origins.get(index).copied().unwrap_or_default();
+    let of_clip = |(index, clip)| read_clip(&Case::new(&subject, clip, origin(index)));
+    let by_clip: Vec<_> = clips.par_iter().enumerate().with_max_len(1).map(of_clip).collect();
+    let mut by_clip: Vec<_> = by_clip.into_iter().map(Vec::into_iter).collect();
+
+    let result = |check: &'static Check| match check.measure {
+        Measure::Clip(_) => summary(check, &setup, by_clip.iter_mut().flat_map(Iterator::next).collect()),
+        Measure::File(measure) => {
+            let mut reading = judge(check, &setup, None, || measure(&subject));
+            if reading.result == Outcome::Fail && check.blame == Blame::Character && setup.added {
+                reading.excuse = Some(Excuse::Base);
+            }
+            CheckResult { clips: Vec::new(), ..summary(check, &setup, vec![reading]) }
+        }
+    };
+    let mut checks: Vec<_> = super::all().map(result).collect();
+    if setup.prove {
+        for (check, result) in super::all().zip(&mut checks) {
+            result.proofs = prove::proofs(check, result, &subject, &origin);
+        }
+    }
+    let mut report = Checks { passed: false, checks };
+    report.settle();
+    report
+}
+
+fn read_clip(case: &Case) -> Vec<Reading> {
+    let source_subject = OnceCell::new();
+    let source_case = OnceCell::new();
+    let source_figure = |measure: fn(&Case) -> Finding| {
+        let (Origin::Retargeted(source) | Origin::Edited(source)) = case.origin else { return None };
+        let subject = source_subject.get_or_init(|| {
+            let (character, body) = (source.performer.character, Some(source.performer.body));
+            let setup = Setup { criteria: case.criteria, ..Setup::new(character, body) };
+            Subject::new(setup, std::slice::from_ref(source.clip))
+        });
+        match measure(source_case.get_or_init(|| Case::new(subject, source.clip, Origin::Unknown))) {
+            Finding::Measured(figure) => Some(figure.value),
+            _ => None,
+        }
+    };
+    let read = |check: &Check| {
+        let Measure::Clip(measure) = check.measure else { return None };
+        let mut reading = judge(check, case, Some(case.clip), || measure(case));
+        if is_inherited(check, case, &reading, || source_figure(measure)) {
+            reading.excuse = Some(Excuse::Source);
+        }
+        Some(reading)
+    };
+    super::all().filter_map(read).collect()
+}
+
+/// Whether a reading fails by a flaw that the clip's source had too.
+pub(super) fn is_inherited(
+    check: &Check,
+    case: &Case,
+    reading: &Reading,
+    source_figure: impl FnOnce() -> Option<f32>,
+) -> bool {
+    let excusable =
+        check.blame == Blame::Source || check.blame == Blame::SourceUnlessPlanted && !case.is_planted();
+    let Some(figure) = reading.figure.filter(|_| excusable && reading.result == Outcome::Fail) else {
+        return false;
+    };
+    let explains = |before: f32, slack: f32| match check.limit {
+        Limit::AtMost(_) => figure <= before * slack,
+        Limit::AtLeast(_) => before < reading.limit,
+    };
+    match case.origin {
+        Origin::Copied => true,
+        Origin::Retargeted(_) | Origin::Edited(_) => {
+            source_figure().is_some_and(|was| explains(was, SAME_FLAW))
+        }
+        Origin::Unknown => {
+            let stored = case.section(INHERITED).and_then(|flaws| flaws[check.id].as_f64());
+            check.blame == Blame::Source && stored.is_some_and(|was| explains(was as f32, 1.02))
+        }
+    }
+}
+
+/// Measures, unless the criteria turn the check off, and compares.
+pub(super) fn judge(
+    check: &Check,
+    setup: &Setup,
+    clip: Option<&Clip>,
+    measure: impl FnOnce() -> Finding,
+) -> Reading {
+    let name = clip.map(|clip| clip.name.as_str());
+    let rule = setup.criteria.rule(check.id, name);
+    let finding = if rule == Some(Rule::Off) {
+        Finding::NotApplicable("turned off in the criteria")
+    } else {
+        measure()
+    };
+    let (Limit::AtMost(default) | Limit::AtLeast(default)) = check.limit;
+    let limit = match (rule, &finding) {
+        (Some(Rule::Limit(limit)), _) => limit,
+        (_, Finding::Measured(figure)) => figure.limit.unwrap_or(default),
+        _ => default,
+    };
+    let unmeasured = |result, why: String| Reading {
+        result,
+        figure: None,
+        limit,
+        clip: name.map(str::to_owned),
+        time_s: None,
+        joint: None,
+        detail: Some(why),
+        excuse: None,
+    };
+    match finding {
+        Finding::NotApplicable(why) => unmeasured(Outcome::NotApplicable, why.to_owned()),
+        Finding::Unevaluated(why) => unmeasured(Outcome::CouldNotEvaluate, why),
+        Finding::Measured(figure) if !figure.value.is_finite() => unmeasured(
+            Outcome::CouldNotEvaluate,
+            "the pose collapses or overflows, and gives no figure".to_owned(),
+        ),
+        Finding::Measured(figure) => {
+            let passes = match check.limit {
+                Limit::AtMost(_) => figure.value <= limit,
+                Limit::AtLeast(_) => figure.value >= limit,
+            };
+            Reading {
+                result: if passes { Outcome::Pass } else { Outcome::Fail },
+                figure: Some(figure.value + 0.0),
+                limit,
+                clip: name.map(str::to_owned).or(figure.clip),
+                time_s: figure.time_s,
+                joint: figure.node.map(|node| setup.character.skeleton.label(node)),
+                detail: figure.detail,
+                excuse: None,
+            }
+        }
+    }
+}
+
+fn summary(check: &'static Check, setup: &Setup, mut clips: Vec<Reading>) -> CheckResult {
+    let at_least = matches!(check.limit, Limit::AtLeast(_));
+    let mut worst = worst(&clips, at_least)
+        .unwrap_or_else(|| judge(check, setup, None, || Finding::NotApplicable("there is no clip")));
+    if worst.result == Outcome::NotApplicable {
+        (clips, worst.clip) = (Vec::new(), None);
+        if setup.criteria.required.iter().any(|id| id == check.id) {
+            worst.result = Outcome::CouldNotEvaluate;
+            worst.detail = worst.detail.map(|why| format!("the criteria require it, but {why}"));
+        }
+    }
+    let advice = (worst.result == Outcome::Fail).then_some(check.advice);
+    CheckResult { id: check.id, unit: check.unit, at_least, worst, advice, clips, proofs: Vec::new() }
+}
+
+/// What decides the exit comes first, and then what is farthest past its limit. The first of equals wins.
+fn worst(readings: &[Reading], at_least: bool) -> Option<Reading> {
+    let share = |reading: &Reading| {
+        let share = reading.figure.unwrap_or(0.0) / reading.limit.max(1e-6);
+        if at_least { -share } else { share }
+    };
+    let rank = |reading: &Reading| (reading.blocks(), reading.result);
+    readings.iter().min_by(|a, b| rank(b).cmp(&rank(a)).then(share(b).total_cmp(&share(a)))).cloned()
+}
+
+impl Checks {
+    fn settle(&mut self) {
+        self.passed = self.checks.iter().all(|check| !check.worst.blocks() && !check.is_blind());
+    }
+
+    /// Adds the results of the clips that the base already had, whose failures are only warnings.
+    pub(crate) fn warn_of(&mut self, old: Checks) {
+        for (result, old) in self.checks.iter_mut().zip(old.checks) {
+            let warning = |reading: Reading| Reading {
+                excuse: (reading.result > Outcome::Pass).then_some(Excuse::Base),
+                ..reading
+            };
+            let old_clips: Vec<_> = old.clips.into_iter().map(warning).collect();
+            // The new clips' figure stays in view unless there is something to warn of.
+            let flaw = worst(&old_clips, result.at_least).filter(|reading| reading.excuse.is_some());
+            if let Some(flaw) = flaw.filter(|_| result.worst.result <= Outcome::Pass) {
+                (result.worst, result.advice) = (flaw, old.advice);
+            }
+            result.clips.extend(old_clips);
+        }
+    }
+
+    /// Stores the sources' flaws in the facts of the clips that were checked, where `check` will look for them.
+    pub(crate) fn record(&self, clips: &mut [Clip]) {
+        for (index, clip) in clips.iter_mut().enumerate() {
+            let Some(facts) = &mut clip.facts else { continue };
+            let flaws = super::all().zip(&self.checks).filter(|(check, _)| check.blame == Blame::Source);
+            let flaws = flaws.filter_map(|(check, result)| {
+                let reading = result.clips.get(index).filter(|reading| reading.excuse.is_some())?;
+                Some((check.id.to_owned(), Value::from((f64::from(reading.figure?) * 1e3).ceil() / 1e3)))
+            });
+            match flaws.collect::<Map<_, _>>() {
+                flaws if flaws.is_empty() => facts.more.remove(INHERITED),
+                flaws => facts.more.insert(INHERITED.to_owned(), flaws.into()),
+            };
+        }
+    }
+}
