@@ -1,1 +1,148 @@
-//! To be written.
+//! The stride of a clip on its own character, read from the soles as an engine skins them.
+
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+
+use super::body_facts;
+use super::footfalls::Ground;
+use super::gait::Gait;
+use super::performance::{LEG, Performance};
+use super::performer::Performer;
+use super::soles::Sole;
+use super::timeline::{Timeline, quantile};
+use crate::rig::facts::ClipFacts;
+use crate::rig::turns::flat;
+use crate::rig::{Body, Character, Clip, Role, Sampler, Side};
+
+/// A sole that moves with the ground to within this share of the pace agrees with it.
+const AGREES: f32 = 0.25;
+
+/// Measures the clips of one biped.
+pub(crate) struct Strider<'a> {
+    pub performer: Performer<'a>,
+    soles: [Sole; 2],
+}
+
+pub(crate) struct Stride {
+    /// Without `body`.
+    pub facts: ClipFacts,
+    /// From 0 to 1: how well the standing feet agree with the speed. 0 without a gait.
+    pub confidence: f32,
+    /// What the facts were read from.
+    pub performance: Performance,
+    pub ground: Ground,
+}
+
+/// The best facts for each of a character's own clips. Without a body, only loops can be told.
+pub(crate) fn own_facts(character: &Character, body: Option<&Body>, clips: &[&Clip]) -> Vec<ClipFacts> {
+    let Some(body) = body else { return clips.iter().map(|clip| super::facts(character, None, clip)).collect() };
+    let (strider, body) = (Strider::new(character, body, clips), body_facts(character, body));
+    clips.par_iter().map(|clip| ClipFacts { body: Some(body.clone()), ..strider.measure(clip).facts }).collect()
+}
+
+impl<'a> Strider<'a> {
+    /// `clips` are as for `Performer::new`.
+    pub fn new(character: &'a Character, body: &'a Body, clips: &[&Clip]) -> Self {
+        let performer = Performer::new(character, body, clips);
+        let soles = Side::BOTH.map(|side| Sole::new(character, body, &performer.anatomy, side, &[]));
+        Self { performer, soles }
+    }
+
+    pub fn measure(&self, clip: &Clip) -> Stride {
+        let performance = self.performer.capture_on(clip, Timeline::new(clip.duration(), 1));
+        let ground = Ground::find(&performance);
+        let (timeline, path) = (performance.timeline, performance.path());
+        let mut gait = Gait {
+            timeline,
+            pelvis: &path,
+            ankles: Side::BOTH.map(|side| &performance.track(Role::Foot(side)).places[..]),
+            contact: &ground.contact,
+            ground: ground.velocity,
+            leg_length: LEG,
+            unit: performance.unit,
+        };
+        let (mut facts, mut confidence) = (gait.facts(), 0.0);
+        if facts.heading_deg.is_some() {
+            let stances = Stances::new(self, clip, &performance, &ground);
+            if ground.velocity != Vec3::ZERO {
+                gait.ground = stances.ground(ground.velocity);
+                facts = gait.facts();
+            }
+            if facts.stride_m > 0.0 {
+                confidence = stances.agreement(gait.ground, facts.speed_m_s / performance.unit);
+            }
+        }
+        Stride { facts, confidence, performance, ground }
+    }
+
+    /// The classic estimate of the ground covered by the whole clip: of 90 samples, those in which a toe is in
+    /// the lowest 20% of its range, and their median speed away from `heading_deg`, times the duration.
+    pub fn classic_distance(&self, clip: &Clip, heading_deg: f32) -> Option<f32> {
+        let timeline = Timeline { steps: 89, duration: clip.duration(), looping: false };
+        let performance = self.performer.capture_on(clip, timeline);
+        let ahead = glam::Quat::from_rotation_y(heading_deg.to_radians()) * Vec3::Z;
+        let steady = performance.travel() / timeline.steps as f32;
+        let speeds = Side::BOTH.into_iter().flat_map(|side| {
+            let toe = &performance.track(Role::Toes(side)).places;
+            let [low, high] = [0.0, 1.0].map(|end| quantile(toe.iter().map(|place| place.y), end).unwrap_or(0.0));
+            let stance = toe.windows(2).filter(move |pair| pair[0].y <= low + 0.2 * (high - low));
+            stance.map(move |pair| (steady - (pair[1] - pair[0])).dot(ahead))
+        });
+        Some(quantile(speeds, 0.5)? * timeline.steps as f32 * performance.unit)
+    }
+}
+
+/// The steps of a clip in which a foot stands. Velocities are in the performance's space.
+struct Stances<'a> {
+    soles: &'a [Sole; 2],
+    /// Per frame, in body space.
+    worlds: Vec<Vec<Affine3A>>,
+    /// Side, step and the sole's level.
+    steps: Vec<(usize, usize, f32)>,
+    /// From a step's shift in body space to a velocity.
+    rate: f32,
+}
+
+impl<'a> Stances<'a> {
+    fn new(strider: &'a Strider, clip: &Clip, performance: &Performance, ground: &Ground) -> Self {
+        let Strider { performer, soles } = strider;
+        let (skeleton, to_body) = (&performer.character.skeleton, performer.anatomy.to_body);
+        let nodes = skeleton.order_for(soles.iter().flat_map(|sole| sole.nodes.iter().copied()));
+        let (mut sampler, mut pose) = (Sampler::only(clip, &nodes), skeleton.rest_pose());
+        let (timeline, used) = (performance.timeline, nodes.iter().max().map_or(0, |last| last + 1));
+        let posed = |frame: usize| {
+            let mut world = vec![Affine3A::IDENTITY; used];
+            sampler.sample(timeline.time(frame), &mut pose);
+            skeleton.update_world(&nodes, &pose, &mut world);
+            nodes.iter().for_each(|&node| world[node] = to_body * world[node]);
+            world
+        };
+        let worlds: Vec<_> = timeline.frames().map(posed).collect();
+        let all = [0, 1].into_iter().flat_map(|side| (0..timeline.steps).map(move |step| (side, step)));
+        let standing = all.filter(|&(side, step)| ground.contact[side][step] && ground.contact[side][step + 1]);
+        let steps = standing.map(|(side, step)| (side, step, soles[side].level(&worlds[step]))).collect();
+        let rate = (to_body.matrix3.x_axis.length() * performance.unit * timeline.dt()).recip();
+        Self { soles, worlds, steps, rate }
+    }
+
+    /// Per standing step, how fast the sole slides over a ground of this velocity.
+    fn slips(&self, ground: Vec3) -> impl Iterator<Item = Vec3> {
+        self.steps.iter().map(move |&(side, step, level)| {
+            self.soles[side].slip(level, &self.worlds[step], &self.worlds[step + 1], ground / self.rate) * self.rate
+        })
+    }
+
+    /// The velocity over which the soles slide least, starting from the joints' estimate.
+    fn ground(&self, estimate: Vec3) -> Vec3 {
+        (0..4).fold(estimate, |ground, _| {
+            let slips: Vec<_> = self.slips(ground).collect();
+            let median = |axis: usize| quantile(slips.iter().map(|slip| slip[axis]), 0.5).unwrap_or(0.0);
+            flat(ground + Vec3::from([0, 1, 2].map(median)))
+        })
+    }
+
+    fn agreement(&self, ground: Vec3, pace: f32) -> f32 {
+        let agreeing = self.slips(ground).map(|slip| (1.0 - slip.length() / (AGREES * pace)).max(0.0));
+        agreeing.sum::<f32>() / self.steps.len().max(1) as f32
+    }
+}
