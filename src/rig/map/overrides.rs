@@ -1,0 +1,156 @@
+//! The parts of a map that the user, or the file itself, has decided.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::figure::Figure;
+use super::limbs::{Kind, Limb};
+use super::trunk::Roles;
+use crate::rig::{Character, Role, Side, Skeleton};
+use crate::{Error, Result};
+
+/// The roles that every body has.
+pub(super) const REQUIRED: [Role; 5] = [
+    Role::Hips,
+    Role::UpperLeg(Side::Left),
+    Role::UpperLeg(Side::Right),
+    Role::UpperArm(Side::Left),
+    Role::UpperArm(Side::Right),
+];
+
+/// The parts of a map that the user has decided. Whatever is left out is detected to fit them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Overrides {
+    /// A node for a role, or `None` for a role that is to stay empty.
+    pub roles: BTreeMap<Role, Option<usize>>,
+    /// `Some(None)` for a rig that is to have no root.
+    pub root: Option<Option<usize>>,
+    /// A unit axis.
+    pub up: Option<Vec3>,
+    pub forward: Option<Vec3>,
+    pub floor: Option<f32>,
+    pub height: Option<f32>,
+}
+
+/// The user's roles over the file's declared ones.
+pub(super) struct Pins(BTreeMap<Role, Option<usize>>);
+
+impl Pins {
+    pub fn new(character: &Character, overrides: &Overrides) -> Result<Self> {
+        let mut pins = BTreeMap::new();
+        let declared = &character.declared_roles;
+        // A file that declares a whole body means the roles that it leaves out, too.
+        if REQUIRED.iter().all(|role| declared.iter().any(|(declared, _)| declared == role)) {
+            pins.extend(Role::all().map(|role| (role, None)));
+        }
+        let taken = |node: usize| overrides.roles.values().any(|&given| given == Some(node));
+        pins.extend(
+            declared.iter().filter(|(_, node)| !taken(*node)).map(|&(role, node)| (role, Some(node))),
+        );
+        pins.extend(&overrides.roles);
+        let mut owners = BTreeMap::new();
+        for (role, node) in overrides.roles.iter().filter_map(|(role, node)| Some((role, (*node)?))) {
+            if let Some(first) = owners.insert(node, role) {
+                let cause =
+                    format!("the map gives {} two roles: {first} and {role}", character.skeleton.label(node));
+                return Err(Error::new(cause, "give each joint one role, and set the other role to false"));
+            }
+        }
+        Ok(Self(pins))
+    }
+
+    pub fn node(&self, role: Role) -> Option<usize> {
+        self.0.get(&role).copied().flatten()
+    }
+
+    /// Whether any joint of such a limb is given.
+    pub fn has(&self, kind: Kind) -> bool {
+        Side::BOTH.into_iter().flat_map(|side| kind.roles(side)).any(|role| self.node(role).is_some())
+    }
+
+    /// The side that a given role puts this limb on.
+    pub fn side_of(&self, figure: &Figure, limb: &Limb) -> Option<Side> {
+        use Role::*;
+        self.0.iter().find_map(|(role, node)| match *role {
+            UpperLeg(side)
+            | LowerLeg(side)
+            | Foot(side)
+            | Toes(side)
+            | UpperArm(side)
+            | LowerArm(side)
+            | Hand(side)
+            | Finger(side, ..) => limb
+                .joints()
+                .into_iter()
+                .flatten()
+                .any(|top| node.is_some_and(|node| figure.tree.under(node, top)))
+                .then_some(side),
+            Shoulder(side) => figure.tree.under(limb.upper, (*node)?).then_some(side),
+            _ => None,
+        })
+    }
+
+    /// The limbs that fit what is given for one side. Where none does, the given joints make one.
+    pub fn narrow(&self, figure: &Figure, limbs: &[Limb], kind: Kind, side: Side) -> Vec<Limb> {
+        let given = kind.roles(side).map(|role| self.node(role));
+        let fits = |limb: &&Limb| {
+            given.iter().zip(limb.joints()).all(|(given, joint)| given.is_none() || *given == joint)
+        };
+        let mut fitting: Vec<Limb> = limbs.iter().filter(fits).take(200).copied().collect();
+        let parent = |node: Option<usize>| figure.tree.skeleton.parent(node?);
+        let lower = given[1].or(parent(given[2]).filter(|&lower| Some(lower) != given[0]));
+        if let Some(upper) = given[0].or(parent(lower)).filter(|_| fitting.is_empty()) {
+            let lower = lower.filter(|&lower| given[1].is_some() || figure.tree.under(lower, upper));
+            let end = given[2].or(lower.and_then(|lower| figure.chain(lower).get(1).copied()));
+            fitting.push(Limb::through(figure, upper, lower, end));
+        }
+        fitting
+    }
+
+    /// Puts the given roles over the detected ones, and drops detected ones that no longer fit.
+    pub fn apply(&self, skeleton: &Skeleton, roles: &mut Roles) -> Result<()> {
+        roles.retain(|role, node| {
+            !self.0.contains_key(role) && !self.0.values().any(|pinned| *pinned == Some(*node))
+        });
+        roles.extend(self.0.iter().filter_map(|(&role, &node)| Some((role, node?))));
+        for role in Role::all() {
+            while let Some((above, top, node)) = out_of_order(skeleton, roles, role) {
+                let Some(detected) = [role, above].into_iter().find(|&role| self.node(role).is_none()) else {
+                    let (node, top) = (skeleton.label(node), skeleton.label(top));
+                    let cause =
+                        format!("the map's {role}, {node}, is not a descendant of its {above}, {top}");
+                    return Err(Error::new(
+                        cause,
+                        "correct one of the two, or leave it out to have it detected",
+                    ));
+                };
+                roles.remove(&detected);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The nearest role that must carry `role` but does not, with its node and `role`'s.
+fn out_of_order(skeleton: &Skeleton, roles: &Roles, role: Role) -> Option<(Role, usize, usize)> {
+    use Role::*;
+    let carrier = |role: &Role| match *role {
+        Spine => Some(Hips),
+        Chest => Some(Spine),
+        UpperChest => Some(Chest),
+        Head => Some(Neck),
+        LowerLeg(side) => Some(UpperLeg(side)),
+        Toes(side) => Some(Foot(side)),
+        UpperArm(side) => Some(Shoulder(side)),
+        LowerArm(side) => Some(UpperArm(side)),
+        Hand(side) | Finger(side, _, 0) => Some(LowerArm(side)),
+        Finger(side, finger, segment) => Some(Finger(side, finger, segment - 1)),
+        Neck | Shoulder(_) => Some(Hips),
+        Hips | UpperLeg(_) | Foot(_) => None,
+    };
+    let node = *roles.get(&role)?;
+    let (above, top) = std::iter::successors(carrier(&role), carrier)
+        .find_map(|above| Some((above, *roles.get(&above)?)))?;
+    (!skeleton.is_under(node, top)).then_some((above, top, node))
+}

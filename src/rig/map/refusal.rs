@@ -1,0 +1,108 @@
+//! The rigs that cannot take a clip, and what to say about them.
+
+use super::figure::Tree;
+use super::overrides::REQUIRED;
+use super::search::Frame;
+use super::trunk::Roles;
+use crate::rig::{Role, Side, Skeleton, Transform};
+use crate::{Error, Result};
+
+/// The share by which a scale's axes may differ. At 2%, a limb that turns changes length by 1 cm.
+const UNEVEN: f32 = 0.02;
+const GRAFT: &str = "`clipwright graft` copies clips between files with the same skeleton, of any shape";
+
+pub(super) fn quadruped() -> Error {
+    Error::new(
+        "the rig is not a biped: it stands on four legs",
+        format!("{GRAFT}; if this is a biped on all fours, name its upper arms and upper legs with --map"),
+    )
+}
+
+/// Refuses a map that lacks a required role, or whose limbs the hips do not carry.
+pub(super) fn check_roles(tree: &Tree, roles: &Roles, has_legs: bool) -> Result<()> {
+    let skeleton = tree.skeleton;
+    let missing = REQUIRED.into_iter().filter(|role| !roles.contains_key(role));
+    let missing: Vec<String> = missing.map(|role| role.to_string()).collect();
+    if missing.is_empty() {
+        let hips = roles[&Role::Hips];
+        let arms = Side::BOTH.map(|side| roles[&Role::UpperArm(side)]);
+        let Some(arm) = arms.into_iter().find(|&arm| !tree.under(arm, hips)) else { return Ok(()) };
+        return Err(Error::new(
+            format!(
+                "the arm at {} does not hang from the hips, {}",
+                skeleton.label(arm),
+                skeleton.label(hips)
+            ),
+            format!("parent the arms to the spine, or name other joints with --map; {GRAFT}"),
+        ));
+    }
+    if !skeleton.nodes.iter().any(|node| node.is_joint) && tree.nodes.len() < REQUIRED.len() {
+        return Err(Error::new(
+            "there is no rig: the file has no skin and no joints",
+            "rig the model first, then add clips to it",
+        ));
+    }
+    let shape = if has_legs && roles.is_empty() {
+        "has legs, but no arms and trunk to go with them"
+    } else {
+        "does not map to a biped"
+    };
+    Err(Error::new(
+        format!("the rig {shape}; roles with no joint: {}", missing.join(", ")),
+        format!("if it is a biped, name those joints with --map; otherwise {GRAFT}"),
+    ))
+}
+
+/// Refuses a scale that would shear a mapped joint as it turns. A uniform one, or a mirror, is fine.
+pub(super) fn check_scales(skeleton: &Skeleton, pose: &[Transform], roles: &Roles) -> Result<()> {
+    for node in skeleton.order_for(roles.values().filter_map(|&node| skeleton.parent(node))) {
+        let (scale, size) = (pose[node].scale, pose[node].scale.abs());
+        if size.min_element() <= (1.0 - UNEVEN) * size.max_element() {
+            return Err(Error::new(
+                format!(
+                    "{} has a non-uniform scale, {scale:.3}, which would shear the joints under it",
+                    skeleton.label(node)
+                ),
+                format!("apply the scale in your modelling tool and export again; or {GRAFT}"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn check_height(height: f32) -> Result<()> {
+    if height.is_normal() && height > 0.0 {
+        return Ok(());
+    }
+    Err(Error::new(
+        "the body has no height above its floor",
+        "check `up` and the roles in the map, or set `height` there",
+    ))
+}
+
+pub(super) fn check_root(skeleton: &Skeleton, root: Option<usize>, roles: &Roles) -> Result<()> {
+    let hips = roles[&Role::Hips];
+    match root.filter(|&root| root == hips || !skeleton.is_under(hips, root)) {
+        None => Ok(()),
+        Some(root) => Err(Error::new(
+            format!(
+                "the map's root, {}, is not above the hips, {}",
+                skeleton.label(root),
+                skeleton.label(hips)
+            ),
+            "name an ancestor of the hips, or set `root = false`",
+        )),
+    }
+}
+
+/// A doubt about limbs that scored nearly as well as the chosen ones.
+pub(super) fn rival(tree: &Tree, chosen: &Frame, rival: &Frame) -> Option<String> {
+    [("legs", chosen.legs, rival.legs), ("arms", chosen.arms, rival.arms)].into_iter().find_map(
+        |(kind, chosen, rival)| {
+            let [chosen, rival] = [chosen, rival].map(|pair| pair.limbs.map(|limb| limb.upper));
+            let [a, b] = rival.map(|node| tree.skeleton.label(node));
+            let related = rival.iter().any(|&r| chosen.iter().any(|&c| tree.under(r, c) || tree.under(c, r)));
+            (!related).then(|| format!("the {kind} might instead start at {a} and {b}"))
+        },
+    )
+}
