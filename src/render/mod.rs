@@ -1,1 +1,21 @@
-//! To be written.
+//! Pictures of motion, by a software rasteriser. No I/O: characters and clips in, PNG or GIF bytes out.
+//!
+//! A [`Figure`] is a character made ready to draw, and a [`Strip`] is one clip on it. [`sheet`] and
+//! [`animation`] draw any number of strips at one scale.
+
+mod bones;
+mod canvas;
+mod cell;
+mod encode;
+mod figure;
+mod framing;
+mod layout;
+mod raster;
+mod strip;
+mod texture;
+mod view;
+
+pub(crate) use figure::Figure;
+pub(crate) use layout::{Layout, Moments, Picture, animation, sheet};
+pub(crate) use strip::{Focus, Line, Strip};
+pub use view::View;

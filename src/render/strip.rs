@@ -1,0 +1,60 @@
+//! One clip on one figure, with what is to be marked on it.
+
+use glam::Vec3;
+
+use super::Figure;
+use super::canvas::Color;
+use crate::rig::facts::Footfall;
+use crate::rig::{Clip, Side};
+
+pub(crate) struct Strip<'a> {
+    pub figure: &'a Figure<'a>,
+    pub clip: &'a Clip,
+    pub title: String,
+    /// When to mark each foot as planted.
+    pub footfalls: Vec<Footfall>,
+    pub lines: Vec<Line>,
+    /// Without one, the whole figure is shown.
+    pub focus: Option<Focus>,
+}
+
+/// Drawn over the figure, with a dot at `to`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Line {
+    /// The node whose space the ends are in, so that the line rides on it. `None` is character space.
+    pub node: Option<usize>,
+    pub from: Vec3,
+    pub to: Vec3,
+    pub color: Color,
+}
+
+/// The middle of a close-up.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Focus {
+    /// The node whose space `point` is in. `None` is character space.
+    pub node: Option<usize>,
+    pub point: Vec3,
+    /// How much is shown, as a share of the figure's height.
+    pub span: f32,
+}
+
+impl Focus {
+    pub fn on(node: usize) -> Self {
+        Self { node: Some(node), point: Vec3::ZERO, span: 0.5 }
+    }
+}
+
+impl<'a> Strip<'a> {
+    /// Titled with the clip's name, and marked with its stored footfalls.
+    pub fn new(figure: &'a Figure<'a>, clip: &'a Clip) -> Self {
+        let footfalls = clip.facts.as_ref().map(|facts| facts.footfalls.clone()).unwrap_or_default();
+        Self { figure, clip, title: clip.name.clone(), footfalls, lines: Vec::new(), focus: None }
+    }
+
+    pub(super) fn is_planted(&self, foot: Side, time: f32) -> bool {
+        self.footfalls.iter().filter(|fall| fall.foot == foot).any(|fall| {
+            let (landed, not_lifted) = (time >= fall.start_s, time <= fall.end_s);
+            if fall.end_s < fall.start_s { landed || not_lifted } else { landed && not_lifted }
+        })
+    }
+}
