@@ -1,1 +1,17 @@
-//! To be written.
+//! Generated characters and motions, for the demo and the tests. All are in metres, stand on y = 0 and face +Z.
+
+#[cfg(test)]
+pub(crate) mod disguise;
+mod knight;
+mod model;
+mod motions;
+pub(crate) mod robot;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use knight::Knight;
+#[cfg(test)]
+pub(crate) use knight::{Shield, Sword};
+pub(crate) use model::Sample;
+pub(crate) use motions::{Move, actor};
+pub(crate) use robot::robot;
