@@ -66,6 +66,8 @@ impl Table {
 pub(super) fn parse(text: &str) -> Result<(Vec<Node>, Table)> {
     // DOS tools end a file with Ctrl-Z, and some writers pad it with zeros.
     let text = text.trim_end_matches(['\0', '\x1a']);
+    // Text pasted from a web page has no-break spaces.
+    let text: &str = if text.is_ascii() { text } else { &text.replace('\u{a0}', " ") };
     let mut reader = Reader { text, rest: text };
     let mut table = Table::default();
     let nodes = reader.hierarchy(&mut table)?;
@@ -135,7 +137,7 @@ impl<'a> Reader<'a> {
         let mut odd_row = None;
         for line in self.rest.lines() {
             let start = table.values.len();
-            for word in line.split_whitespace().take_while(|word| !is_comment(word)) {
+            for word in line.split_ascii_whitespace().take_while(|word| !is_comment(word)) {
                 let value = number(word).ok_or_else(|| self.unexpected(word, "a finite number"))?;
                 table.values.push(value);
             }
