@@ -12,6 +12,11 @@ const LOW: f32 = 0.05;
 /// Under this speed (m/s), or this share of the pace, a point is still.
 const STILL: f32 = 0.17;
 const STILL_SHARE: f32 = 0.17;
+/// Just before and after a firm stay, a foot that is this low and slower than this share of the pace skids: it is down too.
+const TOUCHING: f32 = 0.02;
+const SKIDDING: f32 = 0.6;
+/// A stage's floor may rise by this much (m) from one end to the other.
+const UNEVEN: f32 = 0.14;
 /// From this pace (m/s) on a foot is never quite still, and more is allowed.
 const RUNNING: f32 = 2.3;
 /// Keys that carry the pelvis farther than this do the travelling themselves.
@@ -26,12 +31,16 @@ const SHORTEST_LIFT: f32 = 0.07;
 #[derive(Debug, Clone)]
 pub(crate) struct Ground {
     pub level: f32,
+    /// Per frame, the level where the performer is.
+    pub levels: Vec<f32>,
     /// How the ground moves under a clip that plays in place, in m/s.
     pub velocity: Vec3,
     /// Whether the body stays on top of it. A swimmer's does not.
     pub solid: bool,
     /// Per side and frame, whether the foot is on it.
     pub contact: [Vec<bool>; 2],
+    /// The part of `contact` in which the foot is still, rather than skidding on or off.
+    pub firm: [Vec<bool>; 2],
 }
 
 /// The heel, the ankle or the toe joint.
@@ -60,24 +69,31 @@ impl Ground {
         let resting =
             samples(&markers).filter(|&(_, v)| v.distance(velocity) < still).map(|(level, _)| level);
         let stood = quantile(resting, 0.1).unwrap_or(bottom);
+        let levels = local_levels(timeline, &markers, stood, |v| v.distance(velocity) < still);
         let path = performance.path();
-        let contact = Side::BOTH.map(|side| {
-            let mut contact = vec![false; timeline.steps + 1];
-            for marker in markers.iter().filter(|marker| marker.side == side) {
-                // Each marker's own lowest counts too, as long as that is near the ground.
-                let lowest = marker.levels.iter().copied().fold(f32::MAX, f32::min);
-                let ceiling = LOW + lowest.clamp(stood, stood + LOW);
-                for (step, v) in marker.velocities.iter().enumerate() {
-                    if marker.levels[step] < ceiling
-                        && v.distance(velocity) < still
-                        && path[step].y > stood + SEATED
-                    {
-                        contact[step..step + 2].fill(true);
+        let [(left_firm, left), (right_firm, right)] = Side::BOTH.map(|side| {
+            let when = |height: f32, speed: f32| {
+                let mut contact = vec![false; timeline.steps + 1];
+                for marker in markers.iter().filter(|marker| marker.side == side) {
+                    // Each marker's own lowest counts too, as long as that is near the ground.
+                    let above = |frame: usize| marker.levels[frame] - levels[frame];
+                    let ceiling = height + timeline.frames().map(above).fold(LOW, f32::min).max(0.0);
+                    for (step, v) in marker.velocities.iter().enumerate() {
+                        if above(step) < ceiling
+                            && v.distance(velocity) < speed
+                            && path[step].y > levels[step] + SEATED
+                        {
+                            contact[step..step + 2].fill(true);
+                        }
                     }
                 }
-            }
-            tidy(timeline, contact)
+                contact
+            };
+            let firm = tidy(timeline, when(LOW, still));
+            let skids = when(TOUCHING, still.max(SKIDDING * pace.min(RUNNING)));
+            (firm.clone(), extend(timeline, firm, &skids))
         });
+        let (firm, contact) = ([left_firm, right_firm], [left, right]);
 
         let [a, b] = performance.floors;
         let floor = if (a - stood).abs() <= (b - stood).abs() + 0.01 { a } else { b };
@@ -88,9 +104,16 @@ impl Ground {
             performance.tracks.iter().flat_map(|track| &track.places).fold(f32::MAX, |low, p| low.min(p.y));
         let solid = stands || deepest > level - 2.0 * LOW;
         if stands {
-            Self { level, velocity, solid, contact }
-        } else {
-            Self { level, velocity: Vec3::ZERO, solid, contact: contact.map(|c| vec![false; c.len()]) }
+            return Self { level, levels, velocity, solid, contact, firm };
+        }
+        let contact = contact.map(|contact| vec![false; contact.len()]);
+        Self {
+            level,
+            levels: vec![level; levels.len()],
+            velocity: Vec3::ZERO,
+            solid,
+            firm: contact.clone(),
+            contact,
         }
     }
 
@@ -117,6 +140,45 @@ fn markers(performance: &Performance, side: Side) -> [Marker; 3] {
 /// The level and velocity of every marker in every step.
 fn samples(markers: &[Marker]) -> impl Iterator<Item = (f32, Vec3)> {
     markers.iter().flat_map(|marker| marker.levels.iter().copied().zip(marker.velocities.iter().copied()))
+}
+
+/// Per frame, the lowest that a foot rests within about a step.
+fn local_levels(
+    timeline: Timeline,
+    markers: &[Marker],
+    stood: f32,
+    is_still: impl Fn(Vec3) -> bool,
+) -> Vec<f32> {
+    const STEP_SECONDS: f32 = 0.5;
+    // As depths under the highest level that counts, so that an envelope finds the lowest.
+    let mut depths = vec![0.0_f32; timeline.steps + 1];
+    for marker in markers {
+        for (step, _) in marker.velocities.iter().enumerate().filter(|(_, v)| is_still(**v)) {
+            depths[step] = depths[step].max(stood + UNEVEN - marker.levels[step]);
+        }
+    }
+    let known: Vec<_> = depths.iter().map(|&depth| depth > 0.0).collect();
+    timeline.bridge(&mut depths, &known);
+    timeline
+        .envelope(&depths, STEP_SECONDS)
+        .into_iter()
+        .map(|depth| stood + (UNEVEN - depth).max(0.0))
+        .collect()
+}
+
+/// Lengthens each stay over the neighbouring frames that `skids` has, but not into the next stay.
+fn extend(timeline: Timeline, mut contact: Vec<bool>, skids: &[bool]) -> Vec<bool> {
+    const LONGEST_SKID: f32 = 0.2;
+    for swing in timeline.gaps(&contact) {
+        let most = timeline.steps_in(LONGEST_SKID).min(swing.len() / 4) as isize;
+        let (before, after) = timeline.neighbours(&swing);
+        for (exists, edge, inward) in [(before, swing.start, 1), (after, swing.end - 1, -1)] {
+            let frames = (0..most).map(|step| timeline.wrap(edge + step * inward));
+            frames.take_while(|&frame| exists && skids[frame]).for_each(|frame| contact[frame] = true);
+        }
+    }
+    timeline.close(&mut contact);
+    contact
 }
 
 fn still_speed(pace: f32) -> f32 {

@@ -72,7 +72,7 @@ pub(super) fn flat_feet(anatomy: &mut Anatomy, performances: &[Performance]) {
     let [left, right] = feet.map(|foot| tilt(foot, foot));
     let alike = (left.z - right.z).abs() < 0.14; // 8° in pitch
     let off = [left, right].map(|up| angle_between(arc(Vec3::Y, up), Quat::IDENTITY).to_degrees());
-    if !alike || off[0].max(off[1]) < 4.0 || off[0].max(off[1]) > 35.0 {
+    if !alike || off[0].max(off[1]) < 4.0 || off[0].max(off[1]) > 50.0 {
         return;
     }
     for (index, foot) in feet.into_iter().flat_map(|foot| [(foot, foot), (foot + 1, foot)]) {

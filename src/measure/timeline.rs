@@ -114,6 +114,14 @@ impl Timeline {
         self.blur(&self.frames().map(|frame| peak(frame as isize)).collect::<Vec<_>>(), seconds)
     }
 
+    /// A smooth curve that is nowhere under `values` or 0, and keeps closer to them than their envelope does.
+    pub fn cover(&self, values: &[f32], seconds: f32) -> Vec<f32> {
+        let mut cover = self.blur(&values.iter().map(|value| value.max(0.0)).collect::<Vec<_>>(), seconds);
+        let rest: Vec<_> = values.iter().zip(&cover).map(|(value, cover)| value - cover).collect();
+        cover.iter_mut().zip(self.envelope(&rest, seconds)).for_each(|(cover, more)| *cover += more);
+        cover
+    }
+
     /// Replaces the values that are not `known` by straight lines between those that are.
     pub fn bridge<T: Signal>(&self, values: &mut [T], known: &[bool]) {
         for gap in self.gaps(known) {

@@ -8,11 +8,12 @@ use crate::motion::ik::TwoBone;
 use crate::motion::puppet::Puppet;
 use crate::motion::take::Take;
 use crate::rig::Side;
-use crate::rig::turns::arc;
+use crate::rig::turns::{arc, flat};
 
 const EASE_SECONDS: f32 = 0.1;
 
-pub(super) fn lift(puppet: &Puppet, take: &mut Take, side: Side, arm: &Region) {
+/// An arm that hangs swings out. One that leans on the floor, while the body is `down`, bends instead.
+pub(super) fn lift(puppet: &Puppet, take: &mut Take, side: Side, arm: &Region, down: &[f32]) {
     let limb = Limb::arm(side);
     let Some(upper) = puppet.joint(limb.roles[0]) else { return };
     // The elbow of a straight arm gives backward.
@@ -24,11 +25,20 @@ pub(super) fn lift(puppet: &Puppet, take: &mut Take, side: Side, arm: &Region) {
         if depths.iter().all(|&depth| depth < CLOSE_ENOUGH) {
             return;
         }
-        let lifts = take.timeline.envelope(&depths, EASE_SECONDS);
-        for (posture, lift) in take.postures.iter_mut().zip(lifts).filter(|(_, lift)| *lift > 0.0) {
+        let lifts = take.timeline.cover(&depths, EASE_SECONDS);
+        for ((posture, lift), down) in
+            take.postures.iter_mut().zip(lifts).zip(down).filter(|((_, lift), _)| *lift > 0.0)
+        {
             let [shoulder, elbow, wrist] = limb.roles.map(|role| puppet.place(posture, role));
-            let (target, raised) =
-                (wrist + Vec3::Y * lift, elbow + (Vec3::Y + posture.turns[upper] * back * 0.5) * lift);
+            let hanging = wrist - shoulder;
+            let outward =
+                (flat(hanging) + flat(posture.turns[0] * Vec3::X) * side.sign() * 0.1).normalize_or_zero();
+            let spread = (hanging.length_squared() - (hanging.y + lift).min(0.0).powi(2)).max(0.0).sqrt()
+                - flat(hanging).length();
+            let target = wrist + Vec3::Y * lift + outward * spread.max(0.0) * (1.0 - down);
+            let raised = elbow
+                + (Vec3::Y + posture.turns[upper] * back * 0.5) * lift * *down
+                + 0.5 * (target - wrist) * (1.0 - down);
             match puppet.limb(limb) {
                 Some(joints) => puppet.bend(
                     posture,

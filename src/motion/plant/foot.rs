@@ -1,6 +1,6 @@
 //! How a foot lies on the floor, and how far it is from being planted.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use crate::measure::soles::Sole;
 use crate::measure::timeline::smoothstep;
@@ -11,6 +11,10 @@ use crate::rig::{Role, Side};
 
 /// A standing foot that tilts by less than the first of these angles (degrees) lies flat; from the second on it rolls as performed.
 const FLAT: [f32; 2] = [2.0, 14.0];
+/// A long boot on a short leg needs more room to tilt than the performer's foot did. This share of that is taken out of the tilt.
+const UNTILT: f32 = 0.8;
+/// Mocap feet tremble, and a planted sole passes that on to the knee.
+const STEADY_SECONDS: f32 = 0.06;
 const EASE_SECONDS: f32 = 0.15;
 
 pub(super) struct Reading {
@@ -36,17 +40,43 @@ pub(super) fn read(puppet: &Puppet, take: &Take, side: Side, sole: &Sole) -> Rea
     reading
 }
 
-/// Lays a nearly flat foot quite flat while it stands. A wide boot would otherwise rock on its edges.
-pub(super) fn settle(puppet: &Puppet, take: &mut Take, side: Side) {
-    for joint in [Role::Foot(side), Role::Toes(side)].into_iter().filter_map(|role| puppet.joint(role)) {
-        let flatten = |turn: Quat| {
-            let back = arc(turn * Vec3::Y, Vec3::Y).to_scaled_axis();
-            back * (1.0 - smoothstep(FLAT[0], FLAT[1], back.length().to_degrees()))
-        };
-        let mut fixes: Vec<_> = take.postures.iter().map(|posture| flatten(posture.turns[joint])).collect();
-        take.timeline.ease_out(&mut fixes, &take.contact[side as usize], EASE_SECONDS);
+/// Makes a foot's turn fit its boot: tilted no farther than the leg has room for, steady while it stands,
+/// and quite flat where it is nearly so, since a wide boot would otherwise rock on its edges.
+/// `rises` has, per frame, how far the performer's ankle is above that of a flat foot, in the puppet's metres.
+pub(super) fn settle(puppet: &Puppet, take: &mut Take, side: Side, levels: &[f32], rises: &[f32]) {
+    let (timeline, contact) = (take.timeline, &take.contact[side as usize]);
+    let Some(foot) = puppet.joint(Role::Foot(side)) else { return };
+    let flat_height = puppet.joints[foot].rest.y;
+    let needs: Vec<_> = (timeline.frames())
+        .map(|frame| {
+            let needed = (take.postures[frame].places[foot].y - levels[frame] - flat_height).max(0.0);
+            Vec2::new(needed, (needed - rises[frame].max(0.0)).max(0.0))
+        })
+        .collect();
+    let untilts: Vec<_> =
+        timeline.blur(&needs, EASE_SECONDS).iter().map(|need| UNTILT * need.y / (need.x + 0.005)).collect();
+
+    for joint in [Some(foot), puppet.joint(Role::Toes(side))].into_iter().flatten() {
+        let ups: Vec<_> = take.postures.iter().map(|posture| posture.turns[joint] * Vec3::Y).collect();
+        let steady = timeline.blur(&ups, STEADY_SECONDS);
+        let mut fixes = vec![Vec3::ZERO; ups.len()];
+        for (frame, fix) in fixes.iter_mut().enumerate() {
+            let tilt = arc(Vec3::Y, steady[frame]).to_scaled_axis();
+            let kept = smoothstep(FLAT[0], FLAT[1], tilt.length().to_degrees());
+            *fix = arc(ups[frame], Quat::from_scaled_axis(tilt * kept) * Vec3::Y).to_scaled_axis();
+        }
+        timeline.ease_out(&mut fixes, contact, EASE_SECONDS);
         for (posture, fix) in take.postures.iter_mut().zip(fixes) {
             puppet.turn(posture, joint, Quat::from_scaled_axis(fix));
         }
+    }
+    for (posture, untilt) in take.postures.iter_mut().zip(untilts) {
+        for joint in [Some(foot), puppet.joint(Role::Toes(side))].into_iter().flatten() {
+            let up = posture.turns[joint] * Vec3::Y;
+            // Upside down there is no nearest way to flat.
+            let back = arc(up, Vec3::Y).to_scaled_axis() * untilt * smoothstep(-0.8, 0.0, up.y);
+            posture.turns[joint] = Quat::from_scaled_axis(back) * posture.turns[joint];
+        }
+        puppet.hang(posture, foot);
     }
 }

@@ -8,7 +8,7 @@ use super::foot::Reading;
 use crate::measure::anatomy::Limb;
 use crate::measure::timeline::{Timeline, smoothstep};
 use crate::motion::ik::TwoBone;
-use crate::motion::puppet::Puppet;
+use crate::motion::puppet::{Posture, Puppet};
 use crate::motion::take::Take;
 use crate::rig::Side;
 use crate::rig::turns::{arc, flat};
@@ -19,10 +19,13 @@ const STANDING_BEND: f32 = 8.0 * PI / 180.0;
 const LEAST_BEND: f32 = 3.0 * PI / 180.0;
 /// To reach its foot, a knee may straighten to this share of its performed bend. Past that the pelvis drops.
 const STRAIGHTENING: f32 = 0.6;
+const TIGHTEST_BEND: f32 = 140.0 * PI / 180.0;
+/// The most (m) that the pelvis drops for a foot that only skids.
+const SKID_DROP: f32 = 0.005;
 const RELEASE_SECONDS: f32 = 0.3;
 /// A swinging sole rises to this height (m) within this time of leaving the floor.
-const CLEARANCE: f32 = 0.008;
-const CLEAR_SECONDS: f32 = 0.1;
+const CLEARANCE: f32 = 0.005;
+const CLEAR_SECONDS: f32 = 0.15;
 /// A foot that the performer drags farther than this, in leg lengths, takes a step of this many seconds instead.
 const LONGEST_DRAG: f32 = 0.4;
 const STEP_SECONDS: f32 = 0.25;
@@ -42,6 +45,8 @@ pub(super) struct Leg {
 /// The leg before planting. Offsets are from the hip joint.
 struct Performed {
     turns: [Quat; 2],
+    /// Of the knee and the ankle.
+    offsets: [Vec3; 2],
     direction: Vec3,
     /// Where the knee points, at a right angle to `direction`.
     pole: Vec3,
@@ -65,6 +70,7 @@ impl Leg {
             let bend = bend * smoothstep(-0.5, 0.0, out.normalize_or_zero().dot(front));
             Performed {
                 turns: [joints[0], joints[1]].map(|joint| posture.turns[joint]),
+                offsets: [knee - hip, ankle - hip],
                 direction,
                 pole,
                 bend: bend.hypot(LEAST_BEND),
@@ -135,7 +141,7 @@ impl Leg {
                 .frames()
                 .map(|f| if contact[f] { 0.0 } else { (CLEARANCE * free(f) - reading.levels[f]).max(0.0) })
                 .collect();
-            for (frame, smooth) in timeline.envelope(&needs, 0.6 * CLEAR_SECONDS).into_iter().enumerate() {
+            for (frame, smooth) in timeline.cover(&needs, 0.5 * CLEAR_SECONDS).into_iter().enumerate() {
                 self.lifts[frame] += needs[frame] + (smooth - needs[frame]) * free(frame);
                 worst = worst.max(needs[frame] - 0.5 * CLEARANCE * free(frame));
             }
@@ -156,7 +162,7 @@ impl Leg {
     }
 
     pub fn pose(&self, puppet: &Puppet, take: &mut Take) {
-        let (timeline, [upper, lower, _]) = (take.timeline, self.joints);
+        let (timeline, [upper, ..]) = (take.timeline, self.joints);
         let contact = &take.contact[self.side as usize];
         // As a change of direction and of bend. Eased as a change of place, it would snap a nearly straight knee.
         let change = |frame: usize| {
@@ -170,22 +176,79 @@ impl Leg {
         timeline.ease_out(&mut changes, contact, RELEASE_SECONDS);
 
         for (frame, posture) in take.postures.iter_mut().enumerate() {
-            let (performed, hip) = (&self.performed[frame], posture.places[upper]);
-            let bend = performed.bend + changes[frame].w;
-            let bend =
-                if bend < LEAST_BEND { LEAST_BEND * (bend / LEAST_BEND - 1.0).exp() } else { bend.min(PI) };
-            let lift = if contact[frame] { 0.0 } else { self.lifts[frame] };
-            let offset = (performed.direction + changes[frame].truncate()).normalize_or(performed.direction)
+            let performed = &self.performed[frame];
+            let mut bend = (performed.bend + changes[frame].w).min(PI);
+            let mut lift = Vec3::ZERO;
+            if !contact[frame] {
+                let least = 0.8 * STRAIGHTENING * performed.bend;
+                bend = if bend < least {
+                    least * (0.5 + 0.5 * (2.0 * (bend / least - 1.0)).exp())
+                } else {
+                    bend
+                };
+                lift.y = self.lifts[frame];
+            }
+            let mut offset = (performed.direction + changes[frame].truncate())
+                .normalize_or(performed.direction)
                 * self.reach(bend)
-                + Vec3::Y * lift;
-            [posture.turns[upper], posture.turns[lower]] = performed.turns;
-            puppet.hang(posture, upper);
-            let pole = hip + arc(performed.direction, offset) * performed.pole;
-            let solved = TwoBone { target: hip + offset, pole, soften: 0.999 }
-                .solve(self.joints.map(|joint| posture.places[joint]));
-            puppet.bend(posture, self.joints, &solved);
+                + lift;
+            // A lifted foot that would fold the knee shut swings out round the hip instead.
+            let tightest = self.reach(TIGHTEST_BEND);
+            let crowded = (1.0 - smoothstep(0.0, 2.0 * tightest, offset.length()))
+                * smoothstep(0.0, 0.5 * tightest, lift.y);
+            offset += flat(posture.turns[0] * Vec3::X) * (self.side.sign() * 1.2 * tightest * crowded);
+            self.reach_for(puppet, posture, frame, posture.places[upper] + offset);
         }
     }
+
+    pub fn ankle(&self, posture: &Posture) -> Vec3 {
+        posture.places[self.joints[2]]
+    }
+
+    /// Bends the leg, as little as it can from how it was performed, so that the ankle is at `target`.
+    pub fn reach_for(&self, puppet: &Puppet, posture: &mut Posture, frame: usize, target: Vec3) {
+        let (performed, [upper, lower, end]) = (&self.performed[frame], self.joints);
+        let hip = posture.places[upper];
+        [posture.turns[upper], posture.turns[lower]] = performed.turns;
+        [posture.places[lower], posture.places[end]] = performed.offsets.map(|offset| hip + offset);
+        let pole = hip + arc(performed.direction, target - hip) * performed.pole;
+        let solved =
+            TwoBone { target, pole, soften: 0.9997 }.solve(self.joints.map(|joint| posture.places[joint]));
+        puppet.bend(posture, self.joints, &solved);
+    }
+
+    pub fn knee(&self, posture: &Posture, frame: usize) -> Knee {
+        let offset = posture.places[self.joints[0]] - self.ankle(posture);
+        let (bend, [a, b]) = (self.bend(offset.length()), self.lengths);
+        let per_rise = -offset.y / (a * b * bend.clamp(STANDING_BEND, PI - STANDING_BEND).sin()).max(1e-6);
+        let headroom = (self.reach((0.6 * bend).max(LEAST_BEND)) - offset.length()).max(0.0);
+        Knee { change: bend - self.performed[frame].bend, per_rise, headroom }
+    }
+
+    /// Lets a foot land later or lift sooner where it only skids and the pelvis would have to drop to reach it.
+    pub fn give_up_far_skids(&self, take: &mut Take, firm: &[bool]) {
+        let (timeline, side) = (take.timeline, self.side as usize);
+        for stay in timeline.runs(&take.contact[side]) {
+            let forward: Vec<_> = stay.map(|frame| timeline.wrap(frame)).collect();
+            for frames in [forward.iter().rev().copied().collect(), forward] {
+                let skid = frames.iter().take_while(|&&frame| !firm[frame]).count();
+                let far = frames[..skid].iter().rposition(|&frame| self.slack(take, frame) < -SKID_DROP);
+                frames[..far.map_or(0, |last| last + 1)]
+                    .iter()
+                    .for_each(|&frame| take.contact[side][frame] = false);
+            }
+        }
+        timeline.close(&mut take.contact[side]);
+    }
+}
+
+pub(super) struct Knee {
+    /// Radians more bent than performed.
+    pub change: f32,
+    /// Radians per metre that the pelvis rises.
+    pub per_rise: f32,
+    /// How far the pelvis may rise.
+    pub headroom: f32,
 }
 
 /// Per frame, the time to the nearest frame with the foot down.

@@ -4,12 +4,14 @@
 
 mod arms;
 mod foot;
+mod knees;
 mod leg;
 mod pelvis;
 
 use glam::{Affine3A, Vec3};
 
 use super::puppet::{Posture, Puppet};
+use super::retarget::leg_scale;
 use super::take::Take;
 use crate::measure::anatomy::Limb;
 use crate::measure::footfalls::Ground;
@@ -84,7 +86,13 @@ impl<'a> Planter<'a> {
             return;
         }
         let puppet = self.puppet;
-        Side::BOTH.into_iter().for_each(|side| foot::settle(puppet, take, side));
+        for (side, reading) in Side::BOTH.into_iter().zip(self.read(take)) {
+            let ankles = performance.track(Role::Foot(side)).places.iter().zip(&ground.levels);
+            let rises: Vec<_> = ankles
+                .map(|(ankle, level)| (ankle.y - level - performance.ankle_height) * leg_scale(puppet))
+                .collect();
+            foot::settle(puppet, take, side, &reading.levels, &rises);
+        }
         let readings = self.read(take);
         pelvis::fit_travel(puppet, take, &readings);
         pelvis::fit_height(puppet, take, &readings, self.has_legs());
@@ -102,12 +110,16 @@ impl<'a> Planter<'a> {
                 for (leg, reading) in legs.iter_mut().zip(&readings) {
                     worst = worst.max(leg.correct(take, reading, round == 0));
                 }
+                if round == 0 {
+                    legs.iter().zip(&ground.firm).for_each(|(leg, firm)| leg.give_up_far_skids(take, firm));
+                }
                 if round > 0 && worst < CLOSE_ENOUGH {
                     break;
                 }
                 pelvis::fit_reach(puppet, take, &legs, &depths, &down, &mut allowance);
                 legs.iter().for_each(|leg| leg.pose(puppet, take));
             }
+            (0..2).for_each(|_| knees::calm(puppet, take, &legs));
             take.planted = take.contact.iter().flatten().any(|&down| down);
         } else {
             let [left, right] = self.read(take).map(|reading| reading.levels);
@@ -118,7 +130,9 @@ impl<'a> Planter<'a> {
                 .map(|frame| Vec3::Y * depths[frame].max(-left[frame]).max(-right[frame]));
             take.shift(puppet, lifts);
         }
-        Side::BOTH.into_iter().for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize]));
+        Side::BOTH
+            .into_iter()
+            .for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize], &down));
     }
 
     fn read(&self, take: &Take) -> [foot::Reading; 2] {

@@ -65,8 +65,8 @@ pub(super) fn fit_height(puppet: &Puppet, take: &mut Take, readings: &[Reading; 
     take.shift(puppet, rises.into_iter().map(|rise| Vec3::Y * rise));
 }
 
-/// Per frame, whether the performer kneels, sits, lies or tumbles, so that more than the feet may be on the floor.
-pub(super) fn is_down(performance: &Performance, level: f32) -> Vec<bool> {
+/// Per frame from 0 to 1, whether the performer kneels, sits, lies or tumbles, so that more than the feet may be on the floor.
+pub(super) fn is_down(performance: &Performance, level: f32) -> Vec<f32> {
     const NEAR: f32 = 0.2;
     let limbs = Side::BOTH
         .into_iter()
@@ -77,19 +77,19 @@ pub(super) fn is_down(performance: &Performance, level: f32) -> Vec<bool> {
         trunk.y < 0.3 * trunk.length() || tracks.iter().any(|track| track.places[frame].y < level + NEAR)
     };
     let flags: Vec<_> = performance.timeline.frames().map(|frame| f32::from(down(frame))).collect();
-    performance.timeline.envelope(&flags, 2.0 * DROP_SECONDS).into_iter().map(|share| share > 0.0).collect()
+    performance.timeline.envelope(&flags, 2.0 * DROP_SECONDS)
 }
 
 /// Per frame, how far the body may be raised to keep the trunk out of the floor.
 /// On its feet it gives up only part of a crouch, or a long robe would keep it from crouching at all.
-pub(super) fn allowance(puppet: &Puppet, take: &Take, down: &[bool]) -> Vec<f32> {
+pub(super) fn allowance(puppet: &Puppet, take: &Take, down: &[f32]) -> Vec<f32> {
     let standing = puppet.anatomy.pelvis().y;
     let frames = take.path(puppet).into_iter().zip(down).enumerate();
     let on_feet = |frame: usize| take.contact[0][frame] || take.contact[1][frame];
     frames
         .map(
             |(frame, (pelvis, &down))| {
-                if down || !on_feet(frame) { f32::MAX } else { (0.6 * (standing - pelvis.y)).max(0.0) }
+                if down > 0.0 || !on_feet(frame) { f32::MAX } else { (0.6 * (standing - pelvis.y)).max(0.0) }
             },
         )
         .collect()
@@ -102,7 +102,7 @@ pub(super) fn fit_reach(
     take: &mut Take,
     legs: &[Leg; 2],
     depths: &[f32],
-    down: &[bool],
+    down: &[f32],
     allowance: &mut [f32],
 ) {
     let timeline = take.timeline;
@@ -115,8 +115,10 @@ pub(super) fn fit_reach(
 
     let resting = timeline.envelope(&raises, DROP_SECONDS);
     for (side, leg) in legs.iter().enumerate() {
-        let lifted: Vec<_> =
-            timeline.frames().map(|f| down[f] && resting[f] > 0.0 && leg.slack(take, f) < 0.0).collect();
+        let lifted: Vec<_> = timeline
+            .frames()
+            .map(|f| down[f] > 0.0 && resting[f] > 0.0 && leg.slack(take, f) < 0.0)
+            .collect();
         take.contact[side].iter_mut().zip(lifted).for_each(|(contact, lifted)| *contact &= !lifted);
     }
     let needs: Vec<_> =
