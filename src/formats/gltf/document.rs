@@ -101,6 +101,11 @@ impl Document {
         })
     }
 
+    /// The extensions that the file says it uses.
+    pub fn extensions(&self) -> Vec<String> {
+        self.json.member("extensionsUsed").ok().flatten().unwrap_or_default()
+    }
+
     /// Whether this is a GLB whose first buffer, if it has any, is its binary chunk.
     pub(super) fn is_packed(&self) -> bool {
         !self.glb.is_empty() && matches!(self.buffers.first(), None | Some(Buffer::Bin))

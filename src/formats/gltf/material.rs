@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::limits::Budget;
 use super::{Document, uri};
 use crate::Result;
 use crate::formats::Neighbours;
@@ -52,7 +53,7 @@ impl Document {
                 Some(gloss) => (&gloss["diffuseFactor"], &gloss["diffuseTexture"]),
                 None => (&metal["baseColorFactor"], &metal["baseColorTexture"]),
             };
-            let image = index(&texture["index"]).map(|texture| self.source(texture)).transpose()?.flatten();
+            let image = self.source(texture)?;
             character.materials.push(Material {
                 name: json["name"].as_str().unwrap_or_default().to_owned(),
                 base_color: Vec4::deserialize(color).unwrap_or(Vec4::ONE),
@@ -70,24 +71,40 @@ impl Document {
         }
         let budget = self.budget.copy();
         for image in images {
-            let json: ImageJson = self.json.get("images", image)?;
-            let bytes = match (json.buffer_view, &json.uri) {
-                (Some(view), _) => self.view(view)?.0.to_vec(),
-                (None, uri) => {
-                    uri.as_ref().and_then(|uri| uri::fetch(uri, neighbours).ok()).unwrap_or_default()
-                }
-            };
-            if json.buffer_view.is_some() {
-                budget.take(bytes.len(), 1)?;
-            }
-            let name = json.name.or_else(|| Some(uri::path(&json.uri?)?.rsplit('/').next()?.to_owned()));
-            character.images.push(Image { name: name.unwrap_or_default(), bytes });
+            character.images.push(self.image(image, &budget, neighbours)?);
         }
         Ok(mappings)
     }
 
-    /// A texture's image: the plain one, or else one that an extension such as WebP supplies.
-    fn source(&self, texture: usize) -> Result<Option<usize>> {
+    /// The picture in one of a material's own slots, such as `normalTexture` or `emissiveTexture`.
+    pub fn texture_image(
+        &self,
+        material: usize,
+        slot: &str,
+        neighbours: Neighbours,
+    ) -> Result<Option<Image>> {
+        let material: Value = self.json.get("materials", material)?;
+        let image = self.source(&material[slot])?;
+        image.map(|image| self.image(image, &self.budget.copy(), neighbours)).transpose()
+    }
+
+    /// It has no bytes if it cannot be fetched.
+    fn image(&self, index: usize, budget: &Budget, neighbours: Neighbours) -> Result<Image> {
+        let json: ImageJson = self.json.get("images", index)?;
+        let bytes = match (json.buffer_view, &json.uri) {
+            (Some(view), _) => {
+                let bytes = self.view(view)?.0;
+                budget.take(bytes.len(), 1).map(|()| bytes.to_vec())?
+            }
+            (None, uri) => uri.as_ref().and_then(|uri| uri::fetch(uri, neighbours).ok()).unwrap_or_default(),
+        };
+        let name = json.name.or_else(|| Some(uri::path(&json.uri?)?.rsplit('/').next()?.to_owned()));
+        Ok(Image { name: name.unwrap_or_default(), bytes })
+    }
+
+    /// The image behind a material's slot: the plain one, or else one that an extension such as WebP supplies.
+    fn source(&self, slot: &Value) -> Result<Option<usize>> {
+        let Some(texture) = index(&slot["index"]) else { return Ok(None) };
         let texture: Value = self.json.get("textures", texture)?;
         let extensions = texture["extensions"].as_object().into_iter().flat_map(|all| all.values());
         Ok([&texture].into_iter().chain(extensions).find_map(|holder| index(&holder["source"])))

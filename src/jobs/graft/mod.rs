@@ -4,7 +4,6 @@ mod matching;
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::load::{self, Asset, Pick};
@@ -117,10 +116,11 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOption
 
 /// Measures each clip afresh, since the soles are this character's, and keeps what was stored but not measured.
 fn measure_on(character: &Character, clips: &mut [Clip]) {
-    let body = map::detect(character, &clips.iter().collect::<Vec<_>>(), &map::Overrides::default()).ok();
-    clips.par_iter_mut().for_each(|clip| {
+    let all: Vec<_> = clips.iter().collect();
+    let body = map::detect(character, &all, &map::Overrides::default()).ok();
+    let measured = measure::stride::own_facts(character, body.as_ref(), &all);
+    for (clip, measured) in clips.iter_mut().zip(measured) {
         let ClipFacts { planted, events, curves, more, .. } = clip.facts.take().unwrap_or_default();
-        let measured = measure::facts(character, body.as_ref(), clip);
         clip.facts = Some(ClipFacts { planted, events, curves, more, ..measured });
-    });
+    }
 }

@@ -167,6 +167,7 @@ fn both_meshopt_extensions_decode_and_plain_removes_them() {
         let file = compressed_leg(extension, codec);
         assert_eq!(file.posed(0.5), File::leg().posed(0.5));
         let base = Document::parse(file.glb(), &alone).unwrap();
+        assert_eq!(base.extensions(), [extension, "KHR_mesh_quantization", "ACME_kept"]);
         let bytes = plain(&base, &alone).unwrap().0.to_vec();
         let text = String::from_utf8_lossy(&bytes);
         assert!(text.contains("ACME_kept"));
@@ -227,6 +228,10 @@ fn texture_transforms_are_applied_to_the_right_coordinates() {
     file.json["materials"] = json!([{ "pbrMetallicRoughness": { "baseColorTexture": texture } }]);
     file.json["textures"] = json!([{ "source": 1 }]);
     file.json["images"] = json!([{ "uri": "unused.png" }, { "bufferView": file.view(b"picture") }]);
+    file.json["materials"][0]["normalTexture"] = json!({ "index": 0 });
+    let document = Document::parse(file.glb(), &alone).unwrap();
+    let picture = |slot| document.texture_image(0, slot, &alone).unwrap().map(|image| image.bytes);
+    assert_eq!([picture("normalTexture"), picture("emissiveTexture")], [Some(b"picture".to_vec()), None]);
     let character = file.open().0;
     assert!(character.meshes[0].uvs[0].abs_diff_eq(Vec2::new(0.0, 0.5), 1e-6));
     assert_eq!(character.images[character.materials[0].image.unwrap()].bytes, b"picture");
