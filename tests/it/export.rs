@@ -66,6 +66,10 @@ fn assert_others_read_the_same(glb: &Path, clips: &str) {
 fn ufbx_and_the_sdk_read_the_demo_characters_as_the_glb() {
     let dir = demo();
     assert_others_read_the_same(&dir.path().join("knight.glb"), "*");
+    let robot = dir.path().join("robot.glb");
+    if robot.exists() {
+        assert_others_read_the_same(&robot, "*");
+    }
 }
 
 #[test]
