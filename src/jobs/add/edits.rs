@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::measure::impact::impact;
 use crate::measure::performance::Performance;
 use crate::motion::edit::time::Warp;
 use crate::motion::edit::{self, cycle, heading, layer, time};
@@ -160,7 +161,9 @@ impl Edits {
 /// The clip keeps its duration, unless the recovery would then have to run more than twice as fast.
 fn retiming(performance: &Performance, lands: f32) -> Result<Warp> {
     let whole = performance.timeline.duration;
-    let Some(impact) = None::<f32>.filter(|&time| 0.0 < time && time < whole) else {
+    let Some(impact) =
+        impact(performance).map(|impact| impact.time).filter(|&time| 0.0 < time && time < whole)
+    else {
         return Err(Error::new(
             "it has no impact to retime: no hand or foot strikes",
             "trim it to the attack, or fit its duration instead",

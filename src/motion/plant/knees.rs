@@ -13,6 +13,7 @@ use crate::motion::take::Take;
 const PELVIS_COST: f64 = 5.0;
 /// The pelvis returns to its height in about this many seconds.
 const RETURN_SECONDS: f64 = 0.04;
+const TREMBLE_SECONDS: f32 = 0.04;
 /// A loop is solved with this many seconds of itself on each side, by when its ends no longer matter.
 const OVERLAP_SECONDS: f32 = 0.8;
 
@@ -28,13 +29,17 @@ pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2]) {
         Banded { rows: vec![[hold * hold, 0.0, 0.0]; frames.len()], wanted: vec![0.0; frames.len()] };
     let knees = legs
         .each_ref()
-        .map(|leg| timeline.frames().map(|frame| leg.knee(&take.postures[frame], frame)).collect::<Vec<_>>());
+        .map(|leg| timeline.frames().map(|frame| leg.knee(&take.postures[frame])).collect::<Vec<_>>());
+    // The performance's own tremble is nothing to follow.
+    let aims = legs.each_ref().map(|leg| timeline.blur(&leg.performed_bends(), TREMBLE_SECONDS));
     for (first, three) in frames.windows(3).enumerate() {
         const CURVE: [f64; 3] = [1.0, -2.0, 1.0];
         system.add(first, CURVE.map(|weight| weight * pelvis_cost), 0.0);
-        for knee in &knees {
-            let curvature: f64 = (0..3).map(|i| CURVE[i] * f64::from(knee[three[i]].change)).sum();
-            system.add(first, [0, 1, 2].map(|i| CURVE[i] * f64::from(knee[three[i]].per_rise)), -curvature);
+        for (knee, aims) in knees.iter().zip(&aims) {
+            let curvature: f64 =
+                (0..3).map(|i| CURVE[i] * f64::from(knee[three[i]].bend - aims[three[i]])).sum();
+            // One rate for all three frames, or crouching would pay: it makes every kink smaller.
+            system.add(first, CURVE.map(|weight| weight * f64::from(knee[three[1]].per_rise)), -curvature);
         }
     }
     let mut rises: Vec<_> = system

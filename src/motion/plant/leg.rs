@@ -217,12 +217,16 @@ impl Leg {
         puppet.bend(posture, self.joints, &solved);
     }
 
-    pub fn knee(&self, posture: &Posture, frame: usize) -> Knee {
+    pub fn performed_bends(&self) -> Vec<f32> {
+        self.performed.iter().map(|performed| performed.bend).collect()
+    }
+
+    pub fn knee(&self, posture: &Posture) -> Knee {
         let offset = posture.places[self.joints[0]] - self.ankle(posture);
         let (bend, [a, b]) = (self.bend(offset.length()), self.lengths);
         let per_rise = -offset.y / (a * b * bend.clamp(STANDING_BEND, PI - STANDING_BEND).sin()).max(1e-6);
         let headroom = (self.reach((0.6 * bend).max(LEAST_BEND)) - offset.length()).max(0.0);
-        Knee { change: bend - self.performed[frame].bend, per_rise, headroom }
+        Knee { bend, per_rise, headroom }
     }
 
     /// Lets a foot land later or lift sooner where it only skids and the pelvis would have to drop to reach it.
@@ -243,8 +247,7 @@ impl Leg {
 }
 
 pub(super) struct Knee {
-    /// Radians more bent than performed.
-    pub change: f32,
+    pub bend: f32,
     /// Radians per metre that the pelvis rises.
     pub per_rise: f32,
     /// How far the pelvis may rise.

@@ -94,7 +94,7 @@ impl<'a> Planter<'a> {
             foot::settle(puppet, take, side, &reading.levels, &rises);
         }
         let readings = self.read(take);
-        pelvis::fit_travel(puppet, take, &readings);
+        pelvis::fit_travel(puppet, take, &readings, &ground.firm);
         pelvis::fit_height(puppet, take, &readings, self.has_legs());
         let down = pelvis::is_down(performance, ground.level);
 

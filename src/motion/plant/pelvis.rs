@@ -16,7 +16,7 @@ const HEIGHT_SECONDS: f32 = 0.2;
 const DROP_SECONDS: f32 = 0.12;
 
 /// Scales the travel so that the standing feet slide least. Large boots roll, and so stride farther than the legs alone.
-pub(super) fn fit_travel(puppet: &Puppet, take: &mut Take, readings: &[Reading; 2]) {
+pub(super) fn fit_travel(puppet: &Puppet, take: &mut Take, readings: &[Reading; 2], firm: &[Vec<bool>; 2]) {
     const SLOW: f32 = 0.1; // m/s: below this pace the feet say little about the travel
     let (timeline, path) = (take.timeline, take.path(puppet));
     let mut moves: Vec<_> = path.windows(2).map(|pair| flat(pair[1] - pair[0])).collect();
@@ -24,7 +24,7 @@ pub(super) fn fit_travel(puppet: &Puppet, take: &mut Take, readings: &[Reading; 
     let moves = timeline.blur(&moves, TRAVEL_SECONDS);
 
     let (mut along, mut weight) = (0.0, f32::MIN_POSITIVE);
-    for (reading, contact) in readings.iter().zip(&take.contact) {
+    for (reading, contact) in readings.iter().zip(firm) {
         for step in (0..timeline.steps).filter(|&step| contact[step] && contact[step + 1]) {
             let travel = moves[step] - take.ground * timeline.dt();
             along += reading.slips[step].dot(travel);
