@@ -1,0 +1,57 @@
+/** What `clipwright` stores in an animation's `extras.clipwright`. Lengths are in the model's own units. */
+export interface ClipFacts {
+  readonly version?: number;
+  readonly loop?: boolean;
+  /** Ground covered per gait cycle (two steps). 0 without a gait. */
+  readonly stride_m?: number;
+  /** Gait cycles in the clip. */
+  readonly cycles?: number;
+  readonly speed_m_s?: number;
+  /** The direction of travel: 0 is forward, 90 the character's left. */
+  readonly heading_deg?: number | null;
+  readonly travels?: boolean;
+  readonly planted?: boolean;
+  readonly footfalls?: readonly Footfall[];
+  readonly events?: readonly { readonly name: string; readonly time_s: number }[];
+  /** Named curves, as `[seconds, value]` keys joined by straight lines. */
+  readonly curves?: Readonly<Record<string, readonly (readonly number[])[]>>;
+  readonly body?: BodyFacts;
+  readonly [section: string]: unknown;
+}
+
+/** One stay of a foot on the ground. `end_s` is less than `start_s` over the seam of a loop. */
+export interface Footfall {
+  readonly foot: 'left' | 'right';
+  readonly start_s: number;
+  readonly end_s: number;
+}
+
+/** The character that a clip was measured on. */
+export interface BodyFacts {
+  readonly height_m: number;
+  readonly floor_m: number;
+  readonly up: readonly number[];
+  readonly forward: readonly number[];
+  /** By VRM role, such as `leftUpperLeg`. */
+  readonly joints: Readonly<Record<string, JointFacts>>;
+}
+
+/** The index is exact for the file as written; the name outlives tools that reorder nodes. */
+export interface JointFacts {
+  readonly node: number;
+  readonly name: string;
+}
+
+const VERSION = 1;
+
+/** The facts stored with a clip, or none for a clip that `clipwright` did not write. */
+export function factsOf(clip: { name: string; userData?: Record<string, unknown> }): ClipFacts {
+  const facts = (clip.userData?.clipwright ?? {}) as ClipFacts;
+  if ((facts.version ?? VERSION) > VERSION) {
+    throw new Error(
+      `The clip ${JSON.stringify(clip.name)} holds version ${facts.version} of clipwright's facts, and this ` +
+        `package reads version ${VERSION}. Update the clipwright package.`,
+    );
+  }
+  return facts;
+}

@@ -1,0 +1,2 @@
+export type { ActionConfig, CharacterConfig, ClipMap, SoundConfig, Variant } from './config.js';
+export type { BodyFacts, ClipFacts, Footfall, JointFacts } from './facts.js';
