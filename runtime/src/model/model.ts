@@ -1,0 +1,118 @@
+import { type AnimationClip, Box3, Group, Matrix4, type Object3D, Vector3 } from 'three';
+import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import type { CharacterConfig } from '../config.js';
+import { type BodyFacts, type ClipFacts, factsOf, type JointFacts } from '../facts.js';
+
+/** What the runtime uses of a `GLTFLoader` result. */
+export interface LoadedModel {
+  readonly scene: Object3D;
+  readonly animations: readonly AnimationClip[];
+  readonly parser?: { readonly associations: ReadonlyMap<object, { nodes?: number } | undefined> };
+}
+
+/** One copy of the model. `nodes[0]` stands it on y = 0, facing +Z, in the game's metres. */
+export type Nodes = readonly Object3D[];
+
+/** A loaded file, understood: its clips, their facts, and which node is which joint. */
+export class Model {
+  /** Never posed. Nodes have the same index in every copy. */
+  readonly nodes: Nodes;
+  /** Node indices by role. Empty if no clip says what the joints are. */
+  readonly joints: Readonly<Record<string, number | undefined>>;
+  /** In the game's metres. */
+  readonly height: number;
+  /** The game's metres per unit of the file. */
+  readonly scale: number;
+  readonly config: CharacterConfig;
+  private readonly clips: readonly AnimationClip[];
+  private readonly fileIndices: (number | undefined)[];
+
+  constructor(config: CharacterConfig, loaded: LoadedModel) {
+    this.config = config;
+    this.clips = loaded.animations;
+    const root = new Group().add(clone(loaded.scene));
+    this.nodes = listNodes(root);
+    const originals = [root, ...listNodes(loaded.scene)];
+    this.fileIndices = originals.map((node) => loaded.parser?.associations.get(node)?.nodes);
+    // Tracks address an unnamed node by its UUID, which a copy does not keep.
+    this.nodes.forEach((node, index) => (node.name ||= originals[index].uuid));
+
+    const body = this.clips.map((clip) => this.facts(clip).body).find(Boolean);
+    const roles = Object.entries(body?.joints ?? {});
+    this.joints = Object.fromEntries(roles.map(([role, joint]) => [role, this.indexOf(joint)]));
+
+    const { height_m, floor_m, up, forward } = body ?? boundingBody(root);
+    this.height = config.height ?? height_m;
+    if (!(this.height > 0 && Number.isFinite(this.height))) {
+      throw new Error(`${config.model}: height is ${this.height}. Give a number of metres above 0.`);
+    }
+    this.scale = this.height / height_m;
+    const [y, z] = [up, forward].map((axis) => new Vector3().fromArray(axis).normalize());
+    root.quaternion.setFromRotationMatrix(new Matrix4().makeBasis(y.clone().cross(z), y, z)).invert();
+    root.scale.setScalar(this.scale);
+    root.position.y = -floor_m * this.scale;
+  }
+
+  copy(): Nodes {
+    return listNodes(clone(this.nodes[0]));
+  }
+
+  /** `setting` is the place in the config that names the clip. */
+  clip(name: string, setting: string): AnimationClip {
+    const clip = this.clips.find((clip) => clip.name === name);
+    if (clip) return clip;
+    throw new Error(
+      `${this.config.model} has no clip ${JSON.stringify(name)} (${setting} in the config). ` +
+        `Its clips: ${quoted(this.clips.map((clip) => clip.name))}.`,
+    );
+  }
+
+  /** The stored facts, under the config's. */
+  facts(clip: AnimationClip): ClipFacts {
+    const facts = { ...factsOf(clip), ...own(this.config.facts, clip.name) };
+    return { ...facts, stride_m: own(this.config.strides, clip.name) ?? facts.stride_m };
+  }
+
+  indexOf(joint: JointFacts): number {
+    const isNamed = (node: Object3D) => node.userData.name === joint.name;
+    const exact = this.fileIndices.indexOf(joint.node);
+    if (exact >= 0 && isNamed(this.nodes[exact])) return exact;
+    const named = this.nodes.findIndex(isNamed);
+    if (named >= 0 || exact >= 0) return named >= 0 ? named : exact;
+    throw new Error(
+      `${this.config.model} has no joint ${JSON.stringify(joint.name)}, which its clips were measured on. ` +
+        'Run `clipwright add` again on the character as it is now.',
+    );
+  }
+
+  /** Whether a node is `top` or hangs from it. */
+  isUnder(index: number, top: number): boolean {
+    let node: Object3D | null = this.nodes[index];
+    while (node && node !== this.nodes[top]) node = node.parent;
+    return node !== null;
+  }
+}
+
+export function listNodes(root: Object3D): Object3D[] {
+  const nodes: Object3D[] = [];
+  root.traverse((node) => nodes.push(node));
+  return nodes;
+}
+
+/** Looks a user's name up, so that `constructor` is a name like any other. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+export function quoted(names: readonly string[]): string {
+  return names.map((name) => JSON.stringify(name)).join(', ') || 'none';
+}
+
+/** Without facts, the file is taken to follow glTF's conventions. */
+function boundingBody(root: Object3D): BodyFacts {
+  root.updateMatrixWorld(true);
+  const box = new Box3().setFromObject(root, true);
+  const height_m = box.isEmpty() ? 1.8 : box.max.y - box.min.y;
+  const floor_m = !box.isEmpty() && Math.abs(box.min.y) > 0.05 * height_m ? box.min.y : 0;
+  return { height_m, floor_m, up: [0, 1, 0], forward: [0, 0, 1], joints: {} };
+}

@@ -1,0 +1,109 @@
+import type { Mesh, Quaternion, Vector3 } from 'three';
+import type { Layout, Part } from './layout.js';
+import type { Nodes } from './model.js';
+
+/** Numbers in the order of a `Layout`. */
+export type Pose = Float64Array;
+
+/** A clip as whole poses at rising times, close enough together to be joined by straight lines. */
+export interface Motion {
+  readonly name: string;
+  readonly duration: number;
+  /** At least two. */
+  readonly times: Float64Array;
+  readonly poses: Float32Array;
+  /** Numbers per pose. */
+  readonly size: number;
+}
+
+/**
+ * A moment of a motion, and its share in a blend. Per-frame code passes numbers in fields like these,
+ * because V8 allocates a box for a fraction that is passed as an argument.
+ */
+export class Playhead {
+  time = 0;
+  weight = 1;
+  readonly motion: Motion;
+  private index = 0;
+
+  constructor(motion: Motion) {
+    this.motion = motion;
+  }
+
+  /** Adds this moment's share to a part of `pose`, which `clear` starts and `normalise` finishes. */
+  addTo(pose: Pose, part: Part): void {
+    const { times, poses, size } = this.motion;
+    const time = Math.max(0, Math.min(this.time, times[times.length - 1]));
+    let index = this.index;
+    while (time < times[index]) index--;
+    while (time > times[index + 1]) index++;
+    this.index = index;
+    const late = (this.weight * (time - times[index])) / (times[index + 1] - times[index]);
+    const early = this.weight - late;
+    const [a, b] = [index * size, (index + 1) * size];
+
+    for (let i = part.start; i < part.numbers; i += 4) {
+      const x = early * poses[a + i] + late * poses[b + i];
+      const y = early * poses[a + i + 1] + late * poses[b + i + 1];
+      const z = early * poses[a + i + 2] + late * poses[b + i + 2];
+      const w = early * poses[a + i + 3] + late * poses[b + i + 3];
+      const sign = x * pose[i] + y * pose[i + 1] + z * pose[i + 2] + w * pose[i + 3] < 0 ? -1 : 1;
+      pose[i] += sign * x;
+      pose[i + 1] += sign * y;
+      pose[i + 2] += sign * z;
+      pose[i + 3] += sign * w;
+    }
+    for (let i = part.numbers; i < part.end; i++) pose[i] += early * poses[a + i] + late * poses[b + i];
+  }
+}
+
+export function clear(pose: Pose, part: Part): void {
+  for (let i = part.start; i < part.end; i++) pose[i] = 0;
+}
+
+export function normalise(pose: Pose, part: Part): void {
+  for (let i = part.start; i < part.numbers; i += 4) {
+    const squared = pose[i] ** 2 + pose[i + 1] ** 2 + pose[i + 2] ** 2 + pose[i + 3] ** 2;
+    const factor = squared > 0 ? 1 / Math.sqrt(squared) : 0;
+    for (let k = i; k < i + 4; k++) pose[k] *= factor;
+  }
+}
+
+/** Writes poses to one copy of the model. */
+export class PoseWriter {
+  private readonly turns: { target: Quaternion; at: number }[] = [];
+  private readonly vectors: { target: Vector3; at: number }[] = [];
+  private readonly morphs: { target: number[]; at: number }[] = [];
+
+  constructor(layout: Layout, nodes: Nodes) {
+    for (const { node: index, property, at } of layout.channels) {
+      const node = nodes[index] as Mesh;
+      if (property === 'quaternion') this.turns.push({ target: node.quaternion, at });
+      else if (property === 'morphTargetInfluences') this.morphs.push({ target: node[property] ?? [], at });
+      else this.vectors.push({ target: node[property], at });
+    }
+  }
+
+  write(pose: Pose): void {
+    for (let i = 0; i < this.turns.length; i++) {
+      const { target, at } = this.turns[i];
+      // Setting a quaternion recomputes the node's Euler angles, which costs more than all of the blending.
+      const change =
+        Math.abs(target.x - pose[at]) +
+        Math.abs(target.y - pose[at + 1]) +
+        Math.abs(target.z - pose[at + 2]) +
+        Math.abs(target.w - pose[at + 3]);
+      if (!(change < 1e-12)) target.fromArray(pose, at);
+    }
+    for (let i = 0; i < this.vectors.length; i++) {
+      const { target, at } = this.vectors[i];
+      target.x = pose[at];
+      target.y = pose[at + 1];
+      target.z = pose[at + 2];
+    }
+    for (let i = 0; i < this.morphs.length; i++) {
+      const { target, at } = this.morphs[i];
+      for (let k = 0; k < target.length; k++) target[k] = pose[at + k];
+    }
+  }
+}

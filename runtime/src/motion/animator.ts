@@ -1,0 +1,98 @@
+import { type Object3D, Quaternion } from 'three';
+import { clamp, DEGREE } from '../maths.js';
+import { type Link, updateLinks } from '../model/chain.js';
+import type { Nodes } from '../model/model.js';
+import { type Pose, PoseWriter } from '../model/pose.js';
+import { Blend, type Intent, type Performance } from './blend.js';
+import { type Footing, FootLock } from './foot-lock.js';
+import type { Gait } from './gait.js';
+import type { Layer } from './layer.js';
+import type { Repertoire } from './repertoire.js';
+import type { Travel } from './travel.js';
+
+/** The most that the spine turns back toward the facing. */
+const MOST_TWIST = 70 * DEGREE;
+/** The most that the hips come down so that a foot reaches, in leg lengths. */
+const MOST_DROP = 0.12;
+/** The time constant (seconds) with which they rise again. */
+const RECOVERY = 0.08;
+
+const twist = new Quaternion();
+
+/** Poses one unit: blends its clips, turns its hips, and locks its feet. */
+export class Animator implements Footing {
+  readonly blend: Blend;
+  readonly gait: Gait;
+  readonly travel: Travel;
+  readonly pose: Pose;
+  readonly feet: readonly FootLock[];
+  source: Layer | undefined;
+  private drop = 0;
+  private readonly repertoire: Repertoire;
+  private readonly frame: Object3D;
+  private readonly writer: PoseWriter;
+  private readonly spine: readonly { link: Link; below: Link[] }[];
+
+  /** `frame` is the parent of `nodes[0]`. */
+  constructor(repertoire: Repertoire, travel: Travel, frame: Object3D, nodes: Nodes, serial: number) {
+    const { layout, chain, legs } = repertoire;
+    this.repertoire = repertoire;
+    this.travel = travel;
+    this.frame = frame;
+    this.blend = new Blend(repertoire, serial);
+    this.gait = this.blend.gait;
+    this.pose = new Float64Array(layout.size);
+    this.writer = new PoseWriter(layout, nodes);
+    this.feet = legs.map((leg, side) => new FootLock(leg, side, layout.feet[side]));
+    const links = layout.spine.map((node) => chain.link(node));
+    this.spine = links.map((link, i) => ({
+      link,
+      below: i > 0 ? (chain.between(links[i - 1], link) ?? []) : [],
+    }));
+  }
+
+  /** Follows `travel.measure`. */
+  update(intent: Intent, performance: Performance | undefined): void {
+    const { blend, travel, pose } = this;
+    const { chain, layout } = this.repertoire;
+    blend.advance(travel, intent, performance);
+    travel.follow();
+    blend.mix(pose);
+    pose[chain.links[0].positionAt + 1] -= pose[layout.rise];
+    updateLinks(chain.links, pose);
+    if (this.spine.length > 0) this.turnTorso();
+    if (this.feet.length > 0) this.placeFeet();
+    this.writer.write(pose);
+    if (Math.abs(this.frame.rotation.y - travel.yaw) > 1e-9) this.frame.rotation.y = travel.yaw;
+  }
+
+  /** The torso is blended in the frame's space, so a guard faces the same way over any hips. */
+  private turnTorso(): void {
+    const { pose, spine } = this;
+    const half = -clamp(this.travel.twist, -MOST_TWIST, MOST_TWIST) / spine.length / 2;
+    twist.set(0, Math.sin(half), 0, Math.cos(half));
+    spine[0].link.turn.fromArray(pose, this.repertoire.layout.torso);
+    for (let i = 0; i < (Math.abs(half) > 1e-6 ? spine.length : 1); i++) {
+      const { link, below } = spine[i];
+      updateLinks(below, pose);
+      link.turn.premultiply(twist);
+      link.storeTurn(pose);
+    }
+  }
+
+  private placeFeet(): void {
+    const { blend, feet, pose } = this;
+    const { chain, legs } = this.repertoire;
+    this.source = blend.grounded ? blend.legs : undefined;
+    let drop = this.drop * Math.exp(-this.travel.dt / RECOVERY);
+    for (let side = 0; side < 2; side++) {
+      feet[side].update(this, feet[1 - side]);
+      legs[side].measure(feet[side].target);
+      drop = Math.max(drop, Math.min(legs[side].shortfall, MOST_DROP * legs[side].length));
+    }
+    this.drop = drop;
+    pose[chain.links[0].positionAt + 1] -= drop;
+    for (let i = 0; i < chain.links.length; i++) chain.links[i].place.y -= drop;
+    for (let side = 0; side < 2; side++) legs[side].solve(pose, feet[side].target);
+  }
+}

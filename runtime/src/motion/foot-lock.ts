@@ -1,0 +1,220 @@
+import { Quaternion, Vector3 } from 'three';
+import { DEGREE, ease, wrap } from '../maths.js';
+import type { Part } from '../model/layout.js';
+import { clear, type Pose } from '../model/pose.js';
+import { FootPose } from './foot-pose.js';
+import { type Gait, GaitLayer } from './gait.js';
+import type { Layer } from './layer.js';
+import type { Leg } from './leg.js';
+import { Stepper } from './stepper.js';
+import type { Travel } from './travel.js';
+
+/** Seconds for a step that no clip holds, for a foot to settle where it landed, and for the briefest swing. */
+const [STEP, SETTLE, BRIEFEST] = [0.22, 0.12, 0.1];
+/** How high such a step lifts the foot, in leg lengths. */
+const STEP_HEIGHT = 0.07;
+/** A standing foot this far from its place (leg lengths, radians) steps there once the other is down. */
+const [UNTIDY, UNTIDY_TURN] = [0.06, 20 * DEGREE];
+/** Any foot this far from its place steps there at once. */
+const [STRAINED, STRAINED_TURN] = [0.4, 70 * DEGREE];
+
+const wanted = new FootPose();
+const own = new FootPose();
+const yaw = new Quaternion();
+const offset = new Vector3();
+
+/** What the feet of one unit follow in this frame. */
+export interface Footing {
+  readonly travel: Travel;
+  readonly gait: Gait;
+  readonly pose: Pose;
+  /** The clip that the legs play, or `undefined` while they are off the ground and follow the blend. */
+  readonly source: Layer | undefined;
+}
+
+/**
+ * Blending two clips, or turning the body, would slide a planted foot. So for the whole of a stay the foot
+ * plays one clip alone, from an anchor that is fixed to the ground. It keeps that clip's roll from heel to toe,
+ * and slides only as much as the clip does at its stride. What it owes the blend is made up in the air.
+ */
+export class FootLock {
+  /** Where the foot should be, in the frame's space. */
+  readonly target = new FootPose();
+  /** The clip that the foot stands in. `undefined` in the air. */
+  owner: Layer | undefined;
+
+  /** Where the owner's origin lies in the frame's space. */
+  private anchorX = 0;
+  private anchorZ = 0;
+  private anchorYaw = 0;
+  /** The owner's phase and step when the foot landed. */
+  private landedAt = 0;
+  private landedStep = 0;
+  /** What is left of the last change of source. It fades as `progress` goes from 0 to 1. */
+  private readonly residue = new FootPose();
+  private progress = 1;
+  /** The height of a step that no clip holds, in metres. 0 in a gait's own swing. */
+  private arc = 0;
+  private swung = 0;
+  private source: Layer | undefined;
+  private posed = false;
+  private readonly stepper: Stepper;
+  private readonly leg: Leg;
+  private readonly part: Part;
+
+  constructor(leg: Leg, side: number, part: Part) {
+    this.leg = leg;
+    this.part = part;
+    this.stepper = new Stepper(side, part);
+  }
+
+  /** The chain has to be up to date. */
+  update(footing: Footing, other: FootLock): void {
+    const { source } = footing;
+    const { stepper } = this;
+    this.findWanted(footing);
+    const walks = source instanceof GaitLayer;
+    const skipped =
+      walks && this.owner instanceof GaitLayer && stepper.down && stepper.step !== this.landedStep;
+    if (!this.posed || skipped) {
+      this.posed = true;
+      this.target.copy(wanted);
+      this.lift(0);
+      if (source && (!walks || stepper.down)) this.plant(footing, source);
+    } else if (this.owner) {
+      this.stand(footing, this.owner, other);
+    } else {
+      this.swing(footing);
+    }
+    this.source = source;
+    this.swung = walks && !stepper.down ? stepper.share : -1;
+  }
+
+  private findWanted(footing: Footing): void {
+    const { source, gait, pose } = footing;
+    const { stepper, leg } = this;
+    if (source instanceof GaitLayer) {
+      stepper.update(gait);
+      stepper.blend(gait, pose, wanted);
+      if (source.share === 1) return;
+      // The foot comes down in the attitude of the clip that will own it.
+      this.sample(footing, source, own);
+      own.share = stepper.down ? 1 : ease(stepper.share);
+      wanted.settleToward(own);
+    } else if (source) {
+      this.sample(footing, source, wanted);
+    } else {
+      wanted.place.copy(leg.foot.place);
+      wanted.turn.copy(leg.foot.turn);
+      wanted.toes.fromArray(pose, (leg.toes ?? leg.foot).turnAt);
+    }
+  }
+
+  private stand(footing: Footing, owner: Layer, other: FootLock): void {
+    const { source, travel } = footing;
+    const { target } = this;
+    const x = this.anchorX * Math.cos(travel.turn) - this.anchorZ * Math.sin(travel.turn);
+    this.anchorZ = this.anchorX * Math.sin(travel.turn) + this.anchorZ * Math.cos(travel.turn) - travel.stepZ;
+    this.anchorX = x - travel.stepX;
+    this.anchorYaw = wrap(this.anchorYaw - travel.turn);
+    this.sample(footing, owner, target);
+    this.anchor(owner, target);
+    this.progress = Math.min(1, this.progress + travel.dt / SETTLE);
+    this.residue.share = 1 - ease(this.progress);
+    target.add(this.residue);
+
+    const walks = source instanceof GaitLayer;
+    offset.subVectors(target.place, wanted.place);
+    const away = Math.sqrt(offset.x * offset.x + offset.z * offset.z) / this.leg.length;
+    const turned = Math.abs(this.anchorYaw);
+    const walked = owner instanceof GaitLayer;
+    if (!source || (walks && !this.stepper.down)) {
+      this.lift(0);
+    } else if (away > STRAINED || turned > STRAINED_TURN) {
+      this.lift(1);
+    } else if (!walks && other.owner && (walked || away > UNTIDY || turned > UNTIDY_TURN)) {
+      this.lift(1);
+    } else if (source !== owner && !walked) {
+      this.plant(footing, source);
+    }
+  }
+
+  private swing(footing: Footing): void {
+    const { source, travel } = footing;
+    const { stepper, target } = this;
+    const walks = source instanceof GaitLayer;
+    if (source !== this.source) {
+      if (source && !this.source && (!walks || stepper.down)) return this.plant(footing, source);
+      // A foot that is already in the air needs no more lift.
+      this.lift(source && (!walks || (stepper.down && this.swung < 0)) ? 1 : 0);
+    }
+    const timed = !walks || this.arc > 0;
+    if (timed || this.swung < 0) {
+      this.progress = Math.min(1, this.progress + travel.dt / STEP);
+    } else {
+      const rest = stepper.down ? 1 : Math.max(0, stepper.share - this.swung) / (1 - this.swung + 1e-9);
+      this.progress += Math.min((1 - this.progress) * rest, travel.dt / BRIEFEST);
+    }
+    target.copy(wanted);
+    // A step of its own leaves the ground before it travels, and arrives before it lands.
+    const carried = this.arc > 0 ? ease(ease(this.progress)) : ease(this.progress);
+    this.residue.share = 1 - carried;
+    target.add(this.residue);
+    target.place.y += this.arc * Math.sin(Math.PI * this.progress);
+
+    if (this.progress === 1) this.arc = 0;
+    const lands = walks ? stepper.down && this.arc === 0 : this.progress === 1;
+    if (source && lands) this.plant(footing, source);
+  }
+
+  /** `steps` is 1 for a step that no clip holds, else 0. */
+  private lift(steps: number): void {
+    this.owner = undefined;
+    this.residue.between(wanted, this.target);
+    this.progress = 0;
+    const raised = Math.max(0, this.residue.place.y);
+    this.arc = steps * Math.max(1e-6, STEP_HEIGHT * this.leg.length - raised / 2);
+  }
+
+  /** Anchors `owner` so that its foot is where the foot is now. */
+  private plant(footing: Footing, owner: Layer): void {
+    const { target } = this;
+    this.sample(footing, owner, own);
+    this.owner = owner;
+    this.landedAt = this.stepper.phase;
+    this.landedStep = this.stepper.step;
+    yaw.copy(own.turn).conjugate().premultiply(target.turn);
+    this.anchorYaw = wrap(2 * Math.atan2(yaw.y, yaw.w));
+    this.anchorX = this.anchorZ = 0;
+    this.anchor(owner, own);
+    this.anchorX = target.place.x - own.place.x;
+    this.anchorZ = target.place.z - own.place.z;
+    this.residue.between(own, target);
+    this.residue.place.x = this.residue.place.z = 0;
+    this.progress = 0;
+  }
+
+  private sample({ pose }: Footing, layer: Layer, out: FootPose): void {
+    if (layer instanceof GaitLayer) this.stepper.locate(layer);
+    else layer.feet.time = layer.time;
+    layer.feet.weight = 1;
+    clear(pose, this.part);
+    layer.feet.addTo(pose, this.part);
+    out.read(pose, this.part);
+  }
+
+  /** Moves a foot that `sample` just gave from the owner's space to the frame's. */
+  private anchor(owner: Layer, foot: FootPose): void {
+    if (owner instanceof GaitLayer) {
+      const { stride, heading } = owner.cycle;
+      const covered = (this.stepper.phase - this.landedAt) * stride;
+      foot.place.x += covered * Math.sin(heading);
+      foot.place.z += covered * Math.cos(heading);
+    }
+    yaw.set(0, Math.sin(this.anchorYaw / 2), 0, Math.cos(this.anchorYaw / 2));
+    foot.turn.premultiply(yaw);
+    foot.place.applyQuaternion(yaw);
+    foot.place.x += this.anchorX;
+    foot.place.z += this.anchorZ;
+  }
+}

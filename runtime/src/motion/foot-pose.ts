@@ -1,0 +1,62 @@
+import { Quaternion, Vector3 } from 'three';
+import { FOOT, type Part } from '../model/layout.js';
+import { normalise, type Pose } from '../model/pose.js';
+
+const NONE = new Quaternion();
+const part = new Quaternion();
+
+/** A foot in the frame's space, or the difference between two. */
+export class FootPose {
+  readonly place = new Vector3();
+  readonly turn = new Quaternion();
+  /** Against the foot. */
+  readonly toes = new Quaternion();
+  /** The share of this pose that `add` and `settleToward` take. */
+  share = 0;
+
+  /** Reads a foot's part of a blend. */
+  read(pose: Pose, foot: Part): void {
+    normalise(pose, foot);
+    this.place.fromArray(pose, foot.start + FOOT.place);
+    this.turn.fromArray(pose, foot.start + FOOT.turn);
+    this.toes.fromArray(pose, foot.start + FOOT.toes);
+  }
+
+  copy(other: FootPose): void {
+    this.place.copy(other.place);
+    this.turn.copy(other.turn);
+    this.toes.copy(other.toes);
+  }
+
+  /** Becomes what has to be added to `from` to get `to`. */
+  between(from: FootPose, to: FootPose): void {
+    this.place.subVectors(to.place, from.place);
+    this.turn.copy(from.turn).conjugate().premultiply(to.turn);
+    this.toes.copy(from.toes).conjugate().premultiply(to.toes);
+  }
+
+  add(difference: FootPose): void {
+    const { place, share } = difference;
+    if (share <= 0) return;
+    this.place.x += place.x * share;
+    this.place.y += place.y * share;
+    this.place.z += place.z * share;
+    this.turn.premultiply(difference.mix(part.copy(NONE), difference.turn));
+    this.toes.premultiply(difference.mix(part.copy(NONE), difference.toes));
+  }
+
+  /** Takes on another foot's height and tilt, and stays over the same spot. */
+  settleToward(other: FootPose): void {
+    this.place.y += (other.place.y - this.place.y) * other.share;
+    other.mix(this.turn, other.turn);
+    other.mix(this.toes, other.toes);
+  }
+
+  private mix(from: Quaternion, to: Quaternion): Quaternion {
+    const a = 1 - this.share;
+    const b = from.x * to.x + from.y * to.y + from.z * to.z + from.w * to.w < 0 ? -this.share : this.share;
+    return from
+      .set(a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z, a * from.w + b * to.w)
+      .normalize();
+  }
+}

@@ -1,0 +1,118 @@
+import type { AnimationClip } from 'three';
+import type { ClipMap } from '../config.js';
+import type { ClipFacts } from '../facts.js';
+import { Baker, type BakeOptions } from '../model/bake.js';
+import { Chain } from '../model/chain.js';
+import { Layout } from '../model/layout.js';
+import type { Model } from '../model/model.js';
+import type { Motion } from '../model/pose.js';
+import { type Cycle, cycleOf, reversed } from './cycle.js';
+import { type Jump, jumpOf } from './jump.js';
+import { Leg } from './leg.js';
+
+export type Direction = 'forward' | 'left' | 'right' | 'back';
+type Slot = keyof ClipMap;
+
+/** The slow and the fast slot of each direction, and the heading (degrees) of a clip that stores none. */
+const GAITS: Record<Direction, readonly [Slot, Slot, number]> = {
+  forward: ['walk', 'run', 0],
+  left: ['left', 'runLeft', 90],
+  right: ['right', 'runRight', -90],
+  back: ['back', 'runBack', 180],
+};
+const SLOTS = ['idle', 'jump', 'guard', 'death', ...Object.values(GAITS).flatMap(([a, b]) => [a, b])];
+
+/** The clips that a map names. `setting` is the map's place in the config. */
+export function clipsOf(model: Model, map: ClipMap, setting: string): Map<string, AnimationClip> {
+  const entries = Object.entries({ ...map }).filter(([, name]) => name !== undefined);
+  const unknown = entries.find(([slot]) => !SLOTS.includes(slot));
+  if (unknown || map?.idle === undefined) {
+    const fault = unknown ? `has an unknown slot ${JSON.stringify(unknown[0])}` : 'needs an idle clip';
+    throw new Error(`${model.config.model}: ${setting} ${fault}. The slots are ${SLOTS.join(', ')}.`);
+  }
+  return new Map(entries.map(([slot, name]) => [slot, model.clip(name, `${setting}.${slot}`)]));
+}
+
+/** All that the units of one clip map can play, prepared once and shared. */
+export class Repertoire {
+  readonly model: Model;
+  readonly layout: Layout;
+  readonly chain: Chain;
+  readonly legs: readonly Leg[];
+  readonly facts: ClipFacts[];
+  readonly idle: Motion;
+  readonly guard: Motion | undefined;
+  readonly death: Motion | undefined;
+  readonly jump: Jump | undefined;
+  /** Per direction, none, one or two cycles, the slower first. */
+  readonly gaits: Record<Direction, Cycle[]> = { forward: [], left: [], right: [], back: [] };
+  readonly actions = new Map<string, Motion>();
+  private readonly baker: Baker;
+
+  constructor(model: Model, map: ClipMap, setting: string) {
+    const clips = clipsOf(model, map, setting);
+    const actions = Object.entries(model.config.actions ?? {}).map(
+      ([name, { clip }]) => [name, model.clip(clip, `actions.${name}.clip`)] as const,
+    );
+    const all = [...clips.values(), ...actions.map(([, clip]) => clip)];
+    this.model = model;
+    this.facts = all.map((clip) => model.facts(clip));
+    this.layout = new Layout(model, all);
+    this.chain = new Chain(model, this.layout);
+    this.baker = new Baker(model, this.layout, this.chain);
+
+    const [guard, death, jump] = ['guard', 'death', 'jump'].map((slot) => clips.get(slot));
+    this.idle = this.bake(model.clip(map.idle, setting), { inPlace: true });
+    this.guard = guard && this.bake(guard, { inPlace: true });
+    this.death = death && this.bake(death, { inPlace: false });
+    this.jump =
+      jump &&
+      jumpOf(
+        this.bake(jump, { inPlace: true }),
+        model.facts(jump),
+        this.layout,
+        this.chain,
+        model.joints.hips,
+      );
+    for (const [name, clip] of actions) {
+      this.actions.set(name, this.bake(clip, { inPlace: model.facts(clip).loop === true }));
+    }
+
+    for (const direction of Object.keys(GAITS) as Direction[]) {
+      const [slow, fast, heading] = GAITS[direction];
+      const named = [slow, fast].flatMap((slot) => clips.get(slot) ?? []);
+      const cycles = [...new Set(named)].map((clip) => this.cycle(clip, heading, false));
+      this.gaits[direction] = cycles.sort((a, b) => a.speed - b.speed);
+    }
+    const ahead = clips.get('walk') ?? clips.get('run');
+    if (ahead && this.gaits.back.length === 0) this.gaits.back.push(this.cycle(ahead, 0, true));
+
+    const motions = [this.idle, ...Object.values(this.gaits).flatMap((list) => list.map((c) => c.motion))];
+    this.legs = this.layout.legs.map((joints) => new Leg(this.chain, joints, motions));
+  }
+
+  private bake(clip: AnimationClip, options: BakeOptions): Motion {
+    return this.baker.bake(clip, options);
+  }
+
+  private cycle(clip: AnimationClip, heading: number, backward: boolean): Cycle {
+    const { model } = this;
+    const stored = model.facts(clip);
+    if (!(typeof stored.stride_m === 'number' && stored.stride_m > 0 && stored.stride_m < Infinity)) {
+      const file = model.config.model.replace(/[?#].*|.*\//g, '');
+      const spec = `${file}::${clip.name}`.replaceAll("'", String.raw`'\''`);
+      throw new Error(
+        `${model.config.model}: the clip ${JSON.stringify(clip.name)} has no stride. Measure it with\n` +
+          `    clipwright stride '${spec}'\nand put the figure, in the model's own units, in the config's strides.`,
+      );
+    }
+    const motion = this.bake(clip, { inPlace: true, reversed: backward });
+    const facts = { ...stored, heading_deg: stored.heading_deg ?? heading };
+    return cycleOf(
+      motion,
+      backward ? reversed(facts, motion.duration) : facts,
+      model.scale,
+      this.layout.feet,
+    );
+  }
+}

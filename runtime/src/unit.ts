@@ -1,0 +1,123 @@
+import { Group, type Mesh, type Object3D, type SkinnedMesh } from 'three';
+import type { Character } from './character.js';
+import { orderOf } from './group/orders.js';
+import { type Nodes, quoted } from './model/model.js';
+import { Animator } from './motion/animator.js';
+import { OldMotion } from './motion/old-motion.js';
+import { Travel } from './motion/travel.js';
+
+export interface UnitOptions {
+  /** A key of the config's `variants`. */
+  readonly variant?: string;
+}
+
+/** A clip that a unit shows, and the time in it. */
+export interface Playing {
+  readonly clip: string;
+  readonly time: number;
+}
+
+/** One character on screen. The game moves `object`, and `update` makes the body follow. */
+export class Unit {
+  /** Add it to the scene, and set its `position` and `rotation.y`. It faces its own +Z. */
+  readonly object: Object3D = new Group();
+  /** Holds the `guard` clip. */
+  braced = false;
+  /** Set it from take-off to landing. The game moves `object` through the air. */
+  airborne = false;
+  /** Plays the `death` clip, and ends the unit's group action. */
+  dead = false;
+  readonly character: Character;
+
+  /** Turns toward the travel. The legs walk in its space. */
+  private readonly frame = new Group();
+  private readonly nodes: Nodes;
+  private readonly variant: string | undefined;
+  private readonly serial: number;
+  private readonly travel: Travel;
+  private motion: Animator | OldMotion;
+
+  /** @internal */
+  constructor(character: Character, options: UnitOptions, serial: number) {
+    this.character = character;
+    this.variant = options.variant;
+    this.serial = serial;
+    this.nodes = character.model.copy();
+    this.object.add(this.frame.add(this.nodes[0]));
+    this.travel = new Travel(character.model.height);
+    this.motion = this.start();
+  }
+
+  /**
+   * Poses the unit. Call it once a frame, after moving `object`.
+   * @param now The game's time in seconds.
+   * @param game The object whose group actions (`ordersOf`) the unit takes part in.
+   */
+  update(now: number, game?: object): void {
+    if (!Number.isFinite(now)) throw new Error(`unit.update needs the game's time in seconds, not ${now}.`);
+    if (this.character.useNewMotion !== this.motion instanceof Animator) this.motion = this.start();
+    const { travel, motion } = this;
+    travel.now = now;
+    travel.measure(this.object);
+    if (motion instanceof Animator) motion.update(this, game && orderOf(game, this, travel));
+    else motion.update(travel, this);
+  }
+
+  /** Says that the next move is no step. A move of more than the unit's height in one frame needs no telling. */
+  teleport(): void {
+    this.travel.teleport();
+  }
+
+  /** This unit's joint for a role such as `hips` or `leftUpperLeg`, to pose by hand after `update`. */
+  joint(role: string): Object3D {
+    const { joints, config } = this.character.model;
+    const index = Object.hasOwn(joints, role) ? joints[role] : undefined;
+    if (index !== undefined) return this.nodes[index];
+    throw new Error(
+      `${config.model} has no ${JSON.stringify(role)}. Its roles: ${quoted(Object.keys(joints))}.`,
+    );
+  }
+
+  /** The game's time at the last `update`, or `NaN`. */
+  get posedAt(): number {
+    return this.travel.now;
+  }
+
+  /** What the legs and the upper body play, or are fading to. For tests and debugging: it allocates. */
+  get playing(): { readonly legs: Playing; readonly upperBody: Playing } {
+    const { motion } = this;
+    if (motion instanceof Animator) {
+      const [legs, upperBody] = [motion.blend.legs, motion.blend.torso].map((layer) => ({
+        clip: layer.motion.name,
+        time: layer.time,
+      }));
+      return { legs, upperBody };
+    }
+    const whole = { clip: motion.playing?.getClip().name ?? '', time: motion.playing?.time ?? 0 };
+    return { legs: whole, upperBody: whole };
+  }
+
+  /** Takes the unit out of the scene and frees what it alone holds on the GPU. */
+  dispose(): void {
+    this.object.removeFromParent();
+    for (const node of this.nodes) (node as Partial<SkinnedMesh>).skeleton?.dispose();
+  }
+
+  /** Starts from the file's own pose, so that nothing of the other kind of motion is left. */
+  private start(): Animator | OldMotion {
+    const { character, nodes, variant } = this;
+    const { model } = character;
+    this.frame.position.y = this.frame.rotation.y = 0;
+    nodes.forEach((node, index) => {
+      const rest = model.nodes[index] as Mesh;
+      node.position.copy(rest.position);
+      node.quaternion.copy(rest.quaternion);
+      node.scale.copy(rest.scale);
+      if (rest.morphTargetInfluences)
+        Object.assign((node as Mesh).morphTargetInfluences ?? [], rest.morphTargetInfluences);
+    });
+    return character.useNewMotion
+      ? new Animator(character.repertoire(variant), this.travel, this.frame, nodes, this.serial)
+      : new OldMotion(character.oldClips(variant), nodes[0], model.height);
+  }
+}
