@@ -20,6 +20,8 @@ pub(crate) struct Figure {
     pub clip: Option<String>,
     /// What else helps to understand it, as a phrase.
     pub detail: Option<String>,
+    /// Something to tell the user whatever the result, as a phrase.
+    pub note: Option<String>,
     /// Replaces the check's default limit for this clip, but not one from a criteria file.
     pub limit: Option<f32>,
 }

@@ -5,20 +5,56 @@
 
 mod contact;
 mod finding;
+mod floor;
+mod footing;
+mod hinges;
+mod hover;
 mod keys;
+mod likeness;
+mod motion;
+mod pops;
+mod posing;
 mod prove;
 pub(crate) mod report;
+mod rest_pose;
 mod run;
+mod seams;
+mod slide;
 mod specimen;
 mod spring;
+mod stance;
 mod subject;
+mod translations;
+mod units;
+mod untouched;
+mod wrists;
 
 pub(crate) use finding::{Figure, Finding};
 pub(crate) use run::run;
 pub(crate) use specimen::Specimen;
 pub(crate) use subject::{Base, Case, Origin, Setup, Source, Subject};
 
-const GENERAL: &[Check] = &[keys::CHECK];
+const GENERAL: &[Check] = &[
+    untouched::CHECK,
+    rest_pose::CHECK,
+    keys::CHECK,
+    units::CHECK,
+    translations::BONES,
+    translations::DETACHED,
+    posing::POSES,
+    posing::MOVES,
+    floor::CHECK,
+    hover::CHECK,
+    slide::CHECK,
+    hinges::KNEES,
+    hinges::ELBOWS,
+    wrists::CHECK,
+    pops::CHECK,
+    seams::POSE,
+    seams::VELOCITY,
+    likeness::DIRECTION,
+    likeness::ROLL,
+];
 
 /// Every check, in the order of the report.
 pub(crate) fn all() -> impl Iterator<Item = &'static Check> {

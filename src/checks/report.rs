@@ -55,6 +55,9 @@ pub struct Reading {
     /// More about the figure, or why there is none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// Something that is seen but not judged, such as a held prop under the floor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// Why a failure is only a warning.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excuse: Option<Excuse>,

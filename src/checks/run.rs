@@ -126,6 +126,7 @@ pub(super) fn judge(
         time_s: None,
         joint: None,
         detail: Some(why),
+        note: None,
         excuse: None,
     };
     match finding {
@@ -148,6 +149,7 @@ pub(super) fn judge(
                 time_s: figure.time_s,
                 joint: figure.node.map(|node| setup.character.skeleton.label(node)),
                 detail: figure.detail,
+                note: figure.note,
                 excuse: None,
             }
         }
@@ -199,6 +201,16 @@ impl Checks {
             }
             result.clips.extend(old_clips);
         }
+    }
+
+    /// Fails a clip whose keys are so broken that it could not be read.
+    pub(crate) fn add_unreadable(&mut self, setup: &Setup, clip: &Clip, cause: &str) {
+        let check = &super::keys::CHECK;
+        let Some(result) = self.checks.iter_mut().find(|result| result.id == check.id) else { return };
+        let mut clips = std::mem::take(&mut result.clips);
+        clips.push(judge(check, setup, Some(clip), || super::Figure::new(1.0).with(cause).into()));
+        *result = CheckResult { proofs: std::mem::take(&mut result.proofs), ..summary(check, setup, clips) };
+        self.settle();
     }
 
     /// Stores the sources' flaws in the facts of the clips that were checked, where `check` will look for them.

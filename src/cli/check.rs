@@ -1,18 +1,87 @@
 //! `clipwright check`.
 
+use std::path::PathBuf;
+
 use super::Console;
 use super::console::table;
-use crate::{CheckResult, Checks, Excuse, Outcome, ProofOutcome, Reading, Result};
+use crate::{CheckOptions, CheckReport, CheckResult, Checks, Excuse, Outcome, ProofOutcome, Reading, Result};
 
 /// Failing clips beyond this many are counted, not named.
 const NAMED_CLIPS: usize = 6;
 
+/// Check clips for sinking, sliding, stretching and more, whoever made them
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  clipwright check hero.animated.glb --base hero.glb --prove
+  clipwright check \"hero.glb::Walk*\" --criteria criteria.toml --ignore Cape")]
+pub(super) struct Args {
+    /// GLB, glTF, VRM, FBX or BVH. CLIP may be a glob
+    #[arg(value_name = "FILE[::CLIP]")]
+    file: String,
+    /// The file that this one was made from: it must be untouched, and only new clips decide the exit
+    #[arg(long, value_name = "ORIGINAL")]
+    base: Option<PathBuf>,
+    /// Let clips of the base differ, and count those that do as new
+    #[arg(long, requires = "base")]
+    replace: bool,
+    /// Limits to use instead of the defaults
+    #[arg(long, value_name = "FILE.toml")]
+    criteria: Option<PathBuf>,
+    /// Break a copy in memory in each way that a check guards against, and require the check to fail
+    #[arg(long)]
+    prove: bool,
+    /// A clip that was retargeted, as it was given to `add`, to compare the limbs with
+    #[arg(long, value_name = "CLIP")]
+    source: Vec<String>,
+    /// The rig file that declares the character's spring legs
+    #[arg(long, value_name = "RIG.toml")]
+    rig: Option<PathBuf>,
+    /// Override any part of the detected maps
+    #[arg(long, value_name = "MAP.toml")]
+    map: Option<PathBuf>,
+    /// Leave this node's meshes out
+    #[arg(long, value_name = "NODE")]
+    ignore: Vec<String>,
+}
 
 /// Returns whether every check passed.
-pub(super) fn run(_args: Args, _console: &Console) -> Result<bool> {
-    todo!()
+pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
+    let Args { file, base, replace, criteria, prove, source, rig, map, ignore } = args;
+    let options = CheckOptions { base, replace, criteria, prove, sources: source, rig, map, ignore };
+    let report = crate::check(&file, &options)?;
+    console.report(&report, text);
+    Ok(report.checks.passed)
+}
+
+fn text(report: &CheckReport) -> Vec<String> {
+    let checks = &report.checks.checks;
+    let mut lines = closing_table(&report.checks);
+    let skipped = checks.iter().filter(|check| check.worst.result == Outcome::NotApplicable);
+    let skipped: Vec<_> = skipped.map(|check| check.id).collect();
+    if !skipped.is_empty() {
+        lines.push(format!("Not applicable: {}.", skipped.join(", ")));
+    }
+    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    let count = |has: &dyn Fn(&CheckResult) -> bool| checks.iter().filter(|check| has(check)).count();
+    let faults = checks.iter().flat_map(|check| &check.proofs);
+    let counts = [
+        (count(&|check| check.worst.result == Outcome::Pass), "passed"),
+        (count(&|check| check.worst.excuse.is_some()), "with a warning"),
+        (count(&|check| check.worst.blocks() && check.worst.result == Outcome::Fail), "failed"),
+        (count(&|check| check.worst.blocks() && check.worst.result != Outcome::Fail), "not evaluated"),
+        (count(&CheckResult::is_blind), "blind"),
+        (faults.filter(|proof| proof.result == ProofOutcome::Caught).count(), "planted faults caught"),
+    ];
+    let counts: Vec<_> =
+        counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
+    let counts = if counts.is_empty() { "no check applies".to_owned() } else { counts.join(", ") };
+    let clips = report.clips.len();
+    lines.push(format!(
+        "{}, {clips} clip{}: {counts}.",
+        report.file.display(),
+        if clips == 1 { "" } else { "s" }
+    ));
+    lines
 }
 
 /// The table that ends a job: a row for each check that applies, then what to do about each failure.
@@ -61,6 +130,13 @@ fn remarks(check: &CheckResult) -> Vec<String> {
     list("the base already had this", &|reading| reading.excuse == Some(Excuse::Base));
     if check.clips.is_empty() && worst.excuse.is_some() {
         remarks.push("the character already had this".to_owned());
+    }
+    let mut notes =
+        check.clips.iter().chain(check.clips.is_empty().then_some(worst)).filter(|r| r.note.is_some());
+    if let Some(Reading { note: Some(note), clip, .. }) = notes.next() {
+        let clip = clip.as_ref().map(|clip| format!("in {clip}, ")).unwrap_or_default();
+        let more = Some(notes.count()).filter(|&more| more > 0).map(|more| format!(" (and in {more} more)"));
+        remarks.push(format!("note: {clip}{note}{}", more.unwrap_or_default()));
     }
     remarks.extend(check.advice.filter(|_| worst.blocks()).map(|advice| format!("try: {advice}")));
     remarks.extend(check.proofs.iter().filter_map(|proof| {

@@ -26,6 +26,7 @@ struct Terms {
     limits: BTreeMap<String, Rule>,
     sliding: Vec<String>,
     damage_time_s: Option<f32>,
+    loops: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -67,7 +68,7 @@ impl Criteria {
         for (pattern, terms) in section(table.remove("clips"), "clips")? {
             let path = format!("clips.{pattern:?}");
             let terms = section(Some(terms), &path)?;
-            only(&terms, &format!("{path}."), &["limits", "sliding", "damage_time_s"], ids)?;
+            only(&terms, &format!("{path}."), &["limits", "sliding", "damage_time_s", "loop"], ids)?;
             clips.push((pattern, Terms::read(terms, &format!("{path}."), ids)?));
         }
         clips.sort_by_key(|(pattern, _)| {
@@ -84,6 +85,11 @@ impl Criteria {
 
     pub fn damage_time_s(&self, clip: &str) -> Option<f32> {
         self.terms(Some(clip)).find_map(|terms| terms.damage_time_s)
+    }
+
+    /// Whether a clip is declared to loop, or not to.
+    pub fn loops(&self, clip: &str) -> Option<bool> {
+        self.terms(Some(clip)).find_map(|terms| terms.loops)
     }
 
     /// The names of the joints that may slide in a clip.
@@ -139,7 +145,11 @@ impl Terms {
                 .ok_or_else(|| mistyped(&format!("{path}damage_time_s"), &value, "seconds from 0 up"))
         };
         let damage_time_s = table.remove("damage_time_s").map(seconds).transpose()?;
+        let truth = |value: Value| {
+            value.as_bool().ok_or_else(|| mistyped(&format!("{path}loop"), &value, "true or false"))
+        };
         Ok(Self {
+            loops: table.remove("loop").map(truth).transpose()?,
             limits,
             sliding: names(table.remove("sliding"), &format!("{path}sliding"))?,
             damage_time_s,
@@ -179,7 +189,7 @@ fn only(table: &Table, path: &str, keys: &[&str], ids: &[&str]) -> Result<()> {
     let Some(key) = table.keys().find(|key| !keys.contains(&key.as_str())) else { return Ok(()) };
     let help = if ids.contains(&key.as_str()) {
         format!("a limit goes under `[{path}limits]`")
-    } else if key == "damage_time_s" {
+    } else if key == "damage_time_s" || key == "loop" {
         "it belongs to a clip: put it under `[clips.NAME]`".to_owned()
     } else {
         suggestion(key, keys)

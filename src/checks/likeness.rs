@@ -1,0 +1,115 @@
+//! Whether the limbs point and roll as the source's do.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use super::motion::{Motion, is_whole, without_fingers};
+use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Origin, Specimen};
+use crate::measure::anatomy::Limb;
+use crate::measure::performance::Performance;
+use crate::measure::timeline::Timeline;
+use crate::rig::turns::{angle_about, arc, twist_about};
+use crate::rig::{Role, Side};
+
+/// A wrong alignment is there in every frame, so a few poses show it.
+const POSES: usize = 8;
+/// Degrees. Where no pass has moved a limb, all of its error is that of the aligned reference poses.
+const ALIGNED: f32 = 3.0;
+
+pub(super) const DIRECTION: Check = Check {
+    id: "limb-direction",
+    unit: "°",
+    limit: Limit::AtMost(35.0),
+    blame: Blame::Ours,
+    measure: Measure::Clip(|case| errors(case).map_or(NO_SOURCE, |errors| errors.direction.clone().into())),
+    advice: "compare the two with `clipwright sheet`, then correct the map (--save-map, --map) or give --source-pose",
+    fault: Fault {
+        name: "an A-pose taken for a T-pose",
+        plant: |specimen| turn_arm(specimen, Vec3::Z, -58.0),
+    },
+    more_faults: &[],
+};
+
+pub(super) const ROLL: Check = Check {
+    id: "limb-roll",
+    limit: Limit::AtMost(30.0),
+    measure: Measure::Clip(|case| errors(case).map_or(NO_SOURCE, |errors| errors.roll.clone().into())),
+    fault: Fault { name: "a limb rolled 180°", plant: |specimen| turn_arm(specimen, Vec3::X, 180.0) },
+    ..DIRECTION
+};
+
+const NO_SOURCE: Finding = Finding::NotApplicable("there is no unedited source to compare with");
+
+/// Of the worst bone, as a mean over the clip.
+struct Errors {
+    direction: Figure,
+    roll: Figure,
+}
+
+fn errors(case: &Case) -> Option<Arc<Errors>> {
+    let (Origin::Retargeted(source), Some(motion)) = (case.origin, Motion::of(case)) else { return None };
+    Some(case.shared(|| {
+        let (got, performer) = (&motion.performance, source.performer);
+        let anatomy = without_fingers(performer.anatomy.clone());
+        // Every so many of the result's own frames.
+        let every = got.timeline.steps.div_ceil(POSES);
+        let steps = got.timeline.steps / every;
+        let duration = source.clip.duration() * got.timeline.share(steps * every);
+        let timeline = Timeline { steps, duration, looping: false };
+        let mut want =
+            Performance::capture(performer.character, performer.body, &anatomy, source.clip, timeline);
+
+        // The clip as a whole may have been turned to face forward.
+        let lefts = |performance: &Performance, every: usize| {
+            performance
+                .track(Role::Hips)
+                .turns
+                .iter()
+                .step_by(every)
+                .map(|turn| *turn * Vec3::X)
+                .collect::<Vec<_>>()
+        };
+        let turns = lefts(&want, 1).into_iter().zip(lefts(got, every)).map(|(from, to)| {
+            glam::Vec2::from_angle(angle_about(Vec3::Y, from, to)) * from.with_y(0.0).length_squared()
+        });
+        want.place(turns.sum::<glam::Vec2>().to_angle(), Vec3::ZERO);
+
+        let (mut direction, mut roll) = (Figure::default(), Figure::default());
+        for limb in Limb::all().iter().filter(|l| is_whole(&motion.anatomy, l) && is_whole(&anatomy, l)) {
+            for &role in &limb.roles[..2] {
+                let node = motion.anatomy.segment(role).node;
+                let pairs = want.track(role).turns.iter().zip(got.track(role).turns.iter().step_by(every));
+                let (mut worst, mut sums) = ([Figure::default(), Figure::default()], [0.0; 2]);
+                for (pose, (want, got)) in pairs.enumerate() {
+                    for (kind, error) in apart(*want, *got, limb.direction).into_iter().enumerate() {
+                        worst[kind].raise(error, motion.performance.timeline.time(pose * every), node);
+                        sums[kind] += error / (steps + 1) as f32;
+                    }
+                }
+                direction.raise(sums[0], worst[0].time_s.unwrap_or(0.0), node);
+                roll.raise(sums[1], worst[1].time_s.unwrap_or(0.0), node);
+            }
+        }
+        let limit = is_plain_copy(case).then_some(ALIGNED);
+        Errors { direction: Figure { limit, ..direction }, roll: Figure { limit, ..roll } }
+    }))
+}
+
+/// Degrees of swing and of roll between two turns of a bone.
+fn apart(want: Quat, got: Quat, bone: Vec3) -> [f32; 2] {
+    let between = want.inverse() * got;
+    let swing = arc(bone, between * bone);
+    [2.0 * swing.xyz().length().min(1.0).asin(), twist_about(swing.inverse() * between, bone).abs()]
+        .map(f32::to_degrees)
+}
+
+/// Whether clipwright left feet unplanted that it could have planted, and no other pass has marked the clip.
+fn is_plain_copy(case: &Case) -> bool {
+    let facts = case.clip.facts.as_ref();
+    facts.is_some_and(|facts| !facts.planted && !facts.footfalls.is_empty() && facts.more.is_empty())
+}
+
+fn turn_arm(specimen: &mut Specimen, axis: Vec3, degrees: f32) {
+    specimen.turn(Role::UpperArm(Side::Left), axis, |_| degrees);
+}

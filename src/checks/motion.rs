@@ -1,0 +1,84 @@
+//! A clip as the turns and places of its main segments, which the checks of limbs, pops and seams share.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use super::{Case, Finding, Specimen, Subject};
+use crate::measure::anatomy::{Anatomy, Limb, Part};
+use crate::measure::performance::Performance;
+use crate::measure::performer::Performer;
+use crate::measure::timeline::Timeline;
+use crate::rig::turns::rotation_of;
+use crate::rig::{Body, Role};
+
+pub(super) const NO_BODY: Finding = Finding::NotApplicable("it is not a biped");
+
+/// The body's segments without the fingers, which are most of a rig and which no check reads.
+pub(super) fn anatomy(subject: &Subject, body: &Body) -> Arc<Anatomy> {
+    subject.shared(|| {
+        // A mesh shows how the body stands. A bare skeleton needs its clips for that.
+        let clips: Vec<_> = subject.clips.iter().filter(|_| subject.character.meshes.is_empty()).collect();
+        without_fingers(Performer::new(subject.character, body, &clips).anatomy)
+    })
+}
+
+pub(super) fn without_fingers(mut anatomy: Anatomy) -> Anatomy {
+    anatomy.segments.retain(|segment| !matches!(segment.part, Part::Role(Role::Finger(..))));
+    anatomy
+}
+
+pub(super) struct Motion {
+    pub anatomy: Arc<Anatomy>,
+    /// At 60 Hz, with one track per segment of `anatomy`.
+    pub performance: Performance,
+}
+
+impl Motion {
+    pub fn of(case: &Case) -> Option<Arc<Self>> {
+        let body = case.body?;
+        Some(case.shared(|| {
+            let (anatomy, timeline) = (anatomy(case.subject, body), Timeline::new(case.clip.duration(), 1));
+            let performance = Performance::capture(case.character, body, &anatomy, case.clip, timeline);
+            Self { anatomy, performance }
+        }))
+    }
+
+    /// The turns of each segment that the rig really has, with its node. Toes are left out: they flick.
+    pub fn joints(&self) -> impl Iterator<Item = (usize, &[Quat])> {
+        let all = self.anatomy.segments.iter().zip(&self.performance.tracks);
+        all.filter(|(segment, _)| segment.real && !matches!(segment.part, Part::Role(Role::Toes(_))))
+            .map(|(segment, track)| (segment.node, &track.turns[..]))
+    }
+}
+
+pub(super) fn is_whole(anatomy: &Anatomy, limb: &Limb) -> bool {
+    limb.roles.iter().all(|&role| anatomy.segment(role).real)
+}
+
+/// The turn from one rotation to another as a vector: its axis, times the chord of half its angle.
+/// For the small turns between frames, such vectors add and subtract as angles do.
+#[inline]
+pub(super) fn step(from: Quat, to: Quat) -> Vec3 {
+    let turn = to * from.conjugate();
+    turn.xyz() * turn.w.signum()
+}
+
+/// The angle of a `step`, or of a difference of two.
+pub(super) fn degrees(step: f32) -> f32 {
+    2.0 * step.min(1.0).asin().to_degrees()
+}
+
+impl Specimen<'_> {
+    /// Turns a segment by `degrees(seconds)` about an axis of the standard pose, with all that it carries.
+    pub(super) fn turn(&mut self, role: Role, axis: Vec3, degrees: impl Fn(f32) -> f32) {
+        let Some(body) = self.original.body else { return };
+        let anatomy = anatomy(self.original, body);
+        let segment = anatomy.segment(role);
+        let to_node = rotation_of((anatomy.to_body * body.world[segment.node]).matrix3).inverse();
+        let axis = (to_node * segment.align * axis).normalize_or(Vec3::X);
+        self.edit(segment.node, |time, local| {
+            local.rotation *= Quat::from_axis_angle(axis, degrees(time).to_radians());
+        });
+    }
+}

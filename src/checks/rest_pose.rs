@@ -1,0 +1,93 @@
+//! Node defaults that do not fit the mesh that was bound to them. Engines build their reference pose from these.
+
+use super::{Blame, Check, Fault, Figure, Finding, Limit, Measure, Specimen, Subject};
+use crate::rig::bind::{bind_gap, bound_nodes};
+use crate::rig::{Character, Mesh};
+
+/// Degrees. Defaults that are turned by less are not worth a note.
+const POSED: f32 = 1.0;
+
+pub(super) const CHECK: Check = Check {
+    id: "rest-pose",
+    unit: "%",
+    limit: Limit::AtMost(2.0),
+    blame: Blame::Character,
+    measure: Measure::File(measure),
+    advice: "apply the armature's scale and export it again in its rest position",
+    fault: Fault { name: "a rest pose whose bones are half as long as the bind pose's", plant: shorten },
+    more_faults: &[Fault { name: "a root at scale 100", plant: scale_root }],
+};
+
+/// The largest difference in a bone's length or a joint's scale.
+fn measure(subject: &Subject) -> Finding {
+    let character = subject.character;
+    if !bound_nodes(character).contains(&true) {
+        return Finding::NotApplicable("there is no skin");
+    }
+    let gap = bind_gap(character);
+    let mut figure = Figure::default();
+    let gaps = [(gap.stretched, "length"), (gap.scaled, "scale"), (overall_scale(character), "scale")];
+    for ((node, ratio), what) in gaps.into_iter().filter_map(|(gap, what)| Some((gap?, what))) {
+        let value = 100.0 * (ratio.abs().max(ratio.abs().recip()) - 1.0).min(1e6);
+        if value > figure.value {
+            let detail = format!("it rests at {ratio:.3} times the {what} that the mesh was bound at");
+            figure = Figure { node: Some(node), ..Figure::new(value).with(detail) };
+        }
+    }
+    figure.note = gap.turned.filter(|&(_, degrees)| degrees > POSED).map(|(node, degrees)| {
+        let joint = character.skeleton.label(node);
+        format!(
+            "the node defaults are posed, by up to {degrees:.0}° at {joint}; the bind pose is the reference"
+        )
+    });
+    figure.into()
+}
+
+/// The top joint of the largest skinned mesh, and the scale that it gives that mesh against the nearer of the two
+/// that exporters bind at: the scene's and the mesh node's. A quantised mesh hides it behind a scale of its own.
+fn overall_scale(character: &Character) -> Option<(usize, f32)> {
+    let skeleton = &character.skeleton;
+    let mesh =
+        character.meshes.iter().filter(|mesh| mesh.skin.is_some()).max_by_key(|mesh| mesh.positions.len())?;
+    let (skin, bound) = (&character.skins[mesh.skin?], bound_nodes(character));
+    let joints = skin.joints.iter().zip(&skin.inverse_binds).filter(|(joint, _)| bound[**joint]);
+    let (&top, inverse_bind) = joints.min_by_key(|(joint, _)| skeleton.lineage(**joint).count())?;
+    let world = skeleton.world(&skeleton.rest_pose());
+    let size = |matrix: glam::Affine3A| matrix.matrix3.determinant().abs().cbrt();
+    let given = size(world[top] * *inverse_bind);
+    let ratios = [given, given / size(world[mesh.node])].into_iter().filter(|ratio| ratio.is_normal());
+    let ratio = ratios.min_by(|a, b| a.ln().abs().total_cmp(&b.ln().abs()))?;
+    (!is_quantised(mesh)).then_some((top, ratio))
+}
+
+/// Whether every coordinate is a whole number, or a whole number of steps of a normalised integer.
+fn is_quantised(mesh: &Mesh) -> bool {
+    let on_grid = |steps: f32| {
+        mesh.positions
+            .iter()
+            .take(100)
+            .all(|p| (*p * steps - (*p * steps).round()).abs().max_element() < 0.02)
+    };
+    [1.0, 127.0, 255.0, 32767.0, 65535.0].into_iter().any(on_grid)
+}
+
+fn shorten(specimen: &mut Specimen) {
+    let bound = bound_nodes(&specimen.character);
+    let skeleton = &mut specimen.character.to_mut().skeleton;
+    for node in (0..bound.len()).filter(|&node| bound[node]) {
+        // The first joints are the root and the hips, which a pose may move.
+        if skeleton.lineage(node).filter(|&above| bound[above]).count() > 2 {
+            skeleton.nodes[node].rest.translation *= 0.5;
+        }
+    }
+}
+
+fn scale_root(specimen: &mut Specimen) {
+    let Some((top, _)) = overall_scale(&specimen.character) else { return };
+    let character = &specimen.character;
+    // A mesh node that is scaled along with its joints is simply a larger character.
+    if !character.meshes.iter().any(|mesh| mesh.skin.is_some() && character.skeleton.is_under(mesh.node, top))
+    {
+        specimen.character.to_mut().skeleton.nodes[top].rest.scale *= 100.0;
+    }
+}

@@ -1,0 +1,88 @@
+//! Whether a loop runs on into itself, in pose and in velocity.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use super::motion::{Motion, NO_BODY, degrees, step};
+use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Specimen};
+use crate::measure::performance::LEG;
+use crate::rig::turns::angle_between;
+use crate::rig::{Role, Side};
+
+pub(super) const POSE: Check = Check {
+    id: "seam-pose",
+    unit: "°",
+    limit: Limit::AtMost(3.0),
+    blame: Blame::Source,
+    measure: Measure::Clip(|case| looping(case).map_or_else(|finding| finding, |motion| pose(&motion))),
+    advice: "end the clip on its first pose, or cut a seamless cycle with `clipwright add --loop`",
+    fault: Fault { name: "an arm that ends 20° from where it began", plant: drift },
+    more_faults: &[],
+};
+
+pub(super) const VELOCITY: Check = Check {
+    id: "seam-velocity",
+    unit: "°/s",
+    limit: Limit::AtMost(300.0),
+    measure: Measure::Clip(|case| looping(case).map_or_else(|finding| finding, |motion| velocity(&motion))),
+    advice: "match the curves' slopes at the two ends, or cut a seamless cycle with `clipwright add --loop`",
+    fault: Fault { name: "an arm that bounces off the seam", plant: bounce },
+    ..POSE
+};
+
+/// Only a clip that claims to loop is held to it: its poses cannot say so, since they are what is judged.
+fn looping(case: &Case) -> Result<Arc<Motion>, Finding> {
+    let clip = case.clip;
+    let claims = || clip.facts.as_ref().is_some_and(|facts| facts.looping) || is_named_a_loop(&clip.name);
+    if !case.criteria.loops(&clip.name).unwrap_or_else(claims) || clip.duration() == 0.0 {
+        return Err(Finding::NotApplicable("it is not declared a loop"));
+    }
+    Motion::of(case).ok_or(NO_BODY)
+}
+
+/// As in `Walk_Loop` or `run-cycle`, which Godot imports as loops.
+fn is_named_a_loop(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word == "loop" || word == "cycle")
+}
+
+/// A change in the pelvis's height counts as the angle that it spans at the length of a leg.
+fn pose(motion: &Motion) -> Finding {
+    let (performance, timeline) = (&motion.performance, motion.performance.timeline);
+    let rise = performance.pelvis(timeline.steps).y - performance.pelvis(0).y;
+    let mut figure =
+        Figure::at((rise.abs() / LEG).to_degrees(), timeline.duration, motion.anatomy.segments[0].node);
+    for (node, turns) in motion.joints() {
+        figure.raise(angle_between(turns[0], turns[timeline.steps]).to_degrees(), timeline.duration, node);
+    }
+    figure.into()
+}
+
+/// By how much a segment's change of speed over the seam exceeds its sharpest one anywhere else.
+fn velocity(motion: &Motion) -> Finding {
+    let timeline = motion.performance.timeline;
+    if timeline.steps < 6 {
+        return Finding::NotApplicable("it is too short");
+    }
+    let mut figure = Figure::default();
+    for (node, turns) in motion.joints() {
+        let kink = |three: &[Quat]| step(three[0], three[1]).distance_squared(step(three[1], three[2]));
+        let inside = turns.windows(3).map(kink).fold(0.0, f32::max).sqrt();
+        let seam = step(turns[timeline.steps - 1], turns[timeline.steps]).distance(step(turns[0], turns[1]));
+        figure.raise((degrees(seam) - degrees(inside)) / timeline.dt(), timeline.duration, node);
+    }
+    figure.into()
+}
+
+fn drift(specimen: &mut Specimen) {
+    let duration = specimen.clips[0].duration();
+    specimen.turn(Role::UpperArm(Side::Left), Vec3::Z, |time| 20.0 * time / duration);
+}
+
+/// The two ends keep one pose, and meet at opposite speeds.
+fn bounce(specimen: &mut Specimen) {
+    let duration = specimen.clips[0].duration();
+    let kick = |time: f32| 600.0 * time * (-time / 0.2).exp();
+    specimen.turn(Role::UpperArm(Side::Left), Vec3::Z, |time| kick(time) + kick(duration - time));
+}

@@ -1,0 +1,112 @@
+//! When each foot is meant to be standing. A check cannot ask the soles: they are what it judges.
+
+use glam::Vec3;
+
+use super::Case;
+use super::footing::TOUCHING;
+use super::motion::Motion;
+use crate::ClipFacts;
+use crate::measure::footfalls::Ground;
+use crate::measure::performance::{LEG, Performance};
+use crate::measure::timeline::{Timeline, quantile};
+use crate::rig::turns::flat;
+use crate::rig::{Body, Role, Side};
+
+/// The cosine of the tilt up to which a foot lies flat.
+const FLAT: f32 = 0.966;
+/// Feet that stand together are within this height (m) of each other, and move slower than this (m/s).
+const LEVEL: f32 = 0.02;
+const STILL: f32 = 0.03;
+
+pub(super) struct Stance {
+    /// Per side and frame, whether the foot stands through the step that starts there, and the steps either side.
+    pub down: [Vec<bool>; 2],
+    /// Whether the clip's facts say so, rather than its joints.
+    pub declared: bool,
+    /// Whether the body hangs in the floor rather than rests on it, as a swimmer's does.
+    pub afloat: bool,
+    /// How the ground moves under a clip that plays in place, in m/s of body space.
+    pub ground: Vec3,
+    /// Whether `ground` was read off the joints, and the soles would tell it better.
+    pub ground_is_rough: bool,
+}
+
+impl Stance {
+    pub fn find(case: &Case, body: &Body, motion: &Motion) -> Self {
+        let (performance, metre) = (&motion.performance, 100.0 * body.cm());
+        let (timeline, scale) = (performance.timeline, performance.unit / metre);
+        if let Some(facts) = case.clip.facts.as_ref().filter(|facts| facts.planted) {
+            let ground = facts.heading_deg.filter(|_| !facts.travels).map_or(Vec3::ZERO, |heading| {
+                let (x, z) = heading.to_radians().sin_cos();
+                let keyed = performance.travel() * scale / timeline.duration.max(1e-4);
+                keyed - Vec3::new(x, 0.0, z) * facts.speed_m_s / metre
+            });
+            let down = Side::BOTH.map(|side| inner_steps(&declared(facts, side, timeline)));
+            return Self { down, declared: true, afloat: false, ground, ground_is_rough: false };
+        }
+        let mut ground = Ground::find(performance);
+        if !ground.is_touched() {
+            let contact = standing_square(performance);
+            ground.contact = [contact.clone(), contact];
+        }
+        let pelvis = quantile(performance.path().iter().map(|place| place.y), 0.5).unwrap_or(0.0);
+        Self {
+            down: [0, 1].map(|side| inner_steps(&ground.contact[side])),
+            declared: false,
+            afloat: !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG,
+            ground: ground.velocity * scale,
+            ground_is_rough: ground.velocity != Vec3::ZERO,
+        }
+    }
+
+    /// Whether a foot's slip may count in a step. A foot that slides fast is not found standing, yet it is on the floor.
+    pub fn may_bear(&self, side: usize, step: usize, level: f32) -> bool {
+        self.down[side][step] || !self.declared && level < TOUCHING
+    }
+}
+
+/// Per frame, whether a stored footfall covers it.
+fn declared(facts: &ClipFacts, side: Side, timeline: Timeline) -> Vec<bool> {
+    let mut contact = vec![false; timeline.steps + 1];
+    let frame =
+        |time: f32, slack: f32| ((time / timeline.dt() + slack).ceil() as usize).min(timeline.steps + 1);
+    for footfall in facts.footfalls.iter().filter(|footfall| footfall.foot == side) {
+        let (first, past) = (frame(footfall.start_s, -0.01), frame(footfall.end_s, 0.01));
+        if footfall.start_s <= footfall.end_s {
+            contact[first.min(past)..past].fill(true);
+        } else {
+            contact[first..].fill(true);
+            contact[..past].fill(true);
+        }
+    }
+    contact
+}
+
+/// Leaves out the step in which a foot lands and the one in which it lifts.
+fn inner_steps(contact: &[bool]) -> Vec<bool> {
+    let last = contact.len() - 1;
+    let inside =
+        |step: usize| contact[step.saturating_sub(1)..=(step + 2).min(last)].iter().all(|&down| down);
+    (0..=last).map(|step| step < last && inside(step)).collect()
+}
+
+/// Per frame, whether the body is upright on two flat, level, still feet. It then stands, at whatever height.
+fn standing_square(performance: &Performance) -> Vec<bool> {
+    let timeline = performance.timeline;
+    let feet = Side::BOTH.map(|side| performance.track(Role::Foot(side)));
+    let stands = |frame: usize| {
+        let other = if frame == 0 { 1 } else { frame - 1 };
+        (feet[0].places[frame].y - feet[1].places[frame].y).abs() < LEVEL
+            && performance.pelvis(frame).y > feet[0].places[frame].y + 0.5 * LEG
+            && feet.iter().all(|foot| {
+                let moved = foot.places[frame] - foot.places[other];
+                (foot.turns[frame] * Vec3::Y).y > FLAT
+                    && moved.y.abs() < STILL * timeline.dt()
+                    && flat(moved).length() < 10.0 * STILL * timeline.dt()
+            })
+    };
+    let contact: Vec<_> = timeline.frames().map(stands).collect();
+    // The top of a jump is still for a moment too.
+    let lasts = contact.iter().filter(|&&down| down).count() as f32 * timeline.dt() > 0.25;
+    contact.into_iter().map(|down| down && lasts).collect()
+}

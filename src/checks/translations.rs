@@ -1,0 +1,196 @@
+//! Bones that change length. No measure of angles sees this: they stay perfect when every bone is 100 times too short.
+
+use glam::{Affine3A, Vec3};
+
+use super::keys::keys;
+use super::motion::{Motion, NO_BODY, anatomy};
+use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Specimen, Subject};
+use crate::measure::anatomy::{Anatomy, Limb, Part};
+use crate::measure::timeline::Timeline;
+use crate::rig::{Body, Interpolation, Property, Role, Sampler};
+
+pub(super) const BONES: Check = Check {
+    id: "bone-translations",
+    unit: "cm",
+    limit: Limit::AtMost(0.05),
+    blame: Blame::Source,
+    measure: Measure::Clip(bones),
+    advice: "pass the clip through `clipwright add`, which keeps the character's own bone lengths, or list a \
+             joint that is meant to slide under `sliding` in the criteria",
+    fault: Fault { name: "translations times 0.01", plant: shrink },
+    more_faults: &[Fault { name: "one bone 1 cm too long", plant: stretch }],
+};
+
+pub(super) const DETACHED: Check = Check {
+    id: "detached-feet",
+    limit: Limit::AtMost(0.5),
+    measure: Measure::Clip(detached),
+    advice: "pass the clip through `clipwright add`, which keeps a detached foot on the end of its shin",
+    fault: Fault { name: "a shin that swings away from its foot", plant: leave_behind },
+    more_faults: &[],
+    ..BONES
+};
+
+/// The joints whose translation must not change: those that the hips carry and that shape the body.
+struct Fixed(Vec<usize>);
+
+fn fixed(subject: &Subject, body: &Body) -> std::sync::Arc<Fixed> {
+    let anatomy = anatomy(subject, body);
+    subject.shared(|| {
+        let (character, skeleton) = (subject.character, &subject.character.skeleton);
+        let mut shapes = vec![false; skeleton.len()];
+        for (_, mesh) in character.meshes.iter().enumerate().filter(|(at, _)| !subject.ignored.contains(at)) {
+            match mesh.skin.map(|skin| &character.skins[skin].joints) {
+                Some(joints) => {
+                    mesh.influences.iter().for_each(|i| shapes[joints[i.joint as usize]] |= i.weight > 0.0)
+                }
+                None => shapes[mesh.node] = true,
+            }
+        }
+        // What moves no vertex and has no role is a helper, such as an IK target, and may go where it likes.
+        let roles: Vec<_> = body.roles.values().copied().collect();
+        let mut nodes =
+            skeleton.order_for((0..skeleton.len()).filter(|&n| shapes[n]).chain(roles.iter().copied()));
+        let loose = loose(subject, &anatomy);
+        nodes.retain(|&node| {
+            let is_free = |&[before, joint]: &[usize; 2]| {
+                skeleton.is_under(joint, node) && !skeleton.is_under(before, node)
+            };
+            let is_carried = skeleton.lineage(node).skip(1).any(|above| roles.contains(&above));
+            (skeleton.nodes[node].is_joint || roles.contains(&node))
+                && is_carried
+                && !loose.iter().any(is_free)
+        });
+        Fixed(nodes)
+    })
+}
+
+/// Each segment's node that is not under the segment before it in the body, after that one's.
+fn loose(subject: &Subject, anatomy: &Anatomy) -> Vec<[usize; 2]> {
+    let hips = anatomy.segments[0].node;
+    let pairs = anatomy.segments.windows(2).map(|pair| match pair[1].part {
+        Part::Role(Role::UpperLeg(_) | Role::Shoulder(_) | Role::UpperArm(_)) | Part::Neck(0) => {
+            [hips, pair[1].node]
+        }
+        _ => [pair[0].node, pair[1].node],
+    });
+    pairs.filter(|&[before, node]| !subject.character.skeleton.is_under(node, before)).collect()
+}
+
+/// The farthest that a joint gets from its reference translation. Straight lines between keys peak at the keys.
+fn bones(case: &Case) -> Finding {
+    let Some(body) = case.body else { return NO_BODY };
+    let (skeleton, start) = (&case.character.skeleton, case.clip.start());
+    let mut channels = vec![None; skeleton.len()];
+    for channel in case.clip.channels.iter().filter(|channel| channel.property == Property::Translation) {
+        channels[channel.node] = Some(channel);
+    }
+    let (mut figure, sliding) = (Figure::default(), case.sliding());
+    for &node in &fixed(case.subject, body).0 {
+        if sliding.contains(&node) {
+            off_its_line(case, body, node, &mut figure);
+            continue;
+        }
+        let parent = skeleton.parent_world(node, &body.world);
+        let mut see = |time: f32, translation: Vec3| {
+            let offset = parent.transform_vector3(translation - body.reference[node].translation);
+            figure.raise(offset.length() / body.cm(), time, node);
+        };
+        match channels[node] {
+            None => see(0.0, skeleton.nodes[node].rest.translation),
+            Some(channel) if channel.interpolation == Interpolation::Cubic => {
+                locals(case, node).for_each(|(time, local)| see(time, local.translation));
+            }
+            Some(channel) => {
+                keys(channel).for_each(|(time, value)| see(time - start, Vec3::from_slice(value)))
+            }
+        }
+    }
+    figure.into()
+}
+
+/// A node's local transform at 60 Hz.
+fn locals<'a>(case: &Case<'a>, node: usize) -> impl Iterator<Item = (f32, crate::rig::Transform)> + use<'a> {
+    let (timeline, mut pose) = (Timeline::new(case.clip.duration(), 1), case.character.skeleton.rest_pose());
+    let mut sampler = Sampler::only(case.clip, &[node]);
+    timeline.frames().map(move |frame| {
+        sampler.sample(timeline.time(frame), &mut pose);
+        (timeline.time(frame), pose[node])
+    })
+}
+
+/// A sliding joint may go any distance along one line, which is fixed either in its parent or in itself.
+fn off_its_line(case: &Case, body: &Body, node: usize, figure: &mut Figure) {
+    let parent: Affine3A = case.character.skeleton.parent_world(node, &body.world);
+    let scale = parent.matrix3.x_axis.length() / body.cm();
+    let [in_parent, in_itself] = [false, true].map(|turns| {
+        let offsets = || {
+            locals(case, node).map(|(time, local)| {
+                let offset = (local.translation - body.reference[node].translation) * scale;
+                (time, if turns { local.rotation.inverse() * offset } else { offset })
+            })
+        };
+        let farthest = offsets().map(|(_, offset)| offset).max_by(|a, b| a.length().total_cmp(&b.length()));
+        let line = farthest.unwrap_or_default().normalize_or(Vec3::X);
+        let mut worst = Figure::default();
+        offsets()
+            .for_each(|(time, offset)| worst.raise(offset.reject_from_normalized(line).length(), time, node));
+        worst
+    });
+    let best = if in_parent.value <= in_itself.value { in_parent } else { in_itself };
+    // Rotation and translation are keyed apart, so a slide strays a little between its keys.
+    figure.raise(0.25 * best.value, best.time_s.unwrap_or(0.0), node);
+}
+
+/// The limbs whose last joint is not under their middle one.
+fn detached_limbs(subject: &Subject, anatomy: &Anatomy) -> Vec<Limb> {
+    let is_detached = |limb: &Limb| {
+        let [_, middle, end] = limb.roles.map(|role| anatomy.segment(role).node);
+        !subject.character.skeleton.is_under(end, middle)
+    };
+    Limb::all().into_iter().filter(is_detached).collect()
+}
+
+/// The farthest that a detached foot or hand gets from the end of its shin or forearm.
+fn detached(case: &Case) -> Finding {
+    let Some(body) = case.body else { return NO_BODY };
+    let anatomy = anatomy(case.subject, body);
+    let (mut figure, timeline) = (None::<Figure>, Timeline::new(case.clip.duration(), 1));
+    for limb in detached_limbs(case.subject, &anatomy) {
+        let [_, middle, end] = limb.roles.map(|role| anatomy.segment(role).node);
+        let tip = body.world[middle].inverse().transform_point3(body.position(end));
+        let mut player = case.player([middle, end]);
+        for time in timeline.frames().map(|frame| timeline.time(frame)) {
+            let world = player.at(time);
+            let gap = world[middle].transform_point3(tip).distance(world[end].translation.into());
+            figure.get_or_insert_default().raise(gap / body.cm(), time, end);
+        }
+    }
+    figure.map_or(Finding::NotApplicable("the feet hang from the shins"), Finding::from)
+}
+
+pub(super) fn shrink(specimen: &mut Specimen) {
+    let Some(body) = specimen.original.body else { return };
+    for &node in &fixed(specimen.original, body).0 {
+        specimen.edit(node, |_, local| local.translation *= 0.01);
+    }
+}
+
+fn stretch(specimen: &mut Specimen) {
+    let (Some(body), sliding) = (specimen.original.body, specimen.case().sliding()) else { return };
+    let Some(&node) = fixed(specimen.original, body).0.iter().rfind(|node| !sliding.contains(node)) else {
+        return;
+    };
+    let parent = specimen.character.skeleton.parent_world(node, &body.world);
+    let along = body.reference[node].translation.normalize_or(Vec3::Y);
+    let by = along * body.cm() / parent.transform_vector3(along).length();
+    specimen.edit(node, |_, local| local.translation += by);
+}
+
+/// As when a tool keys the leg and forgets the foot.
+fn leave_behind(specimen: &mut Specimen) {
+    let Some(motion) = Motion::of(&specimen.case()) else { return };
+    if let Some(limb) = detached_limbs(specimen.original, &motion.anatomy).first() {
+        specimen.turn(limb.roles[1], limb.hinge, |_| 20.0);
+    }
+}

@@ -1,0 +1,201 @@
+//! Checks a file's clips, and proves the checks on them.
+
+mod files;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::add::convert::Sources;
+use super::spec;
+pub use crate::checks::report::{CheckResult, Checks, Excuse, Outcome, Proof, ProofOutcome, Reading};
+use crate::checks::{self, Base, Origin, Setup, Source};
+use crate::formats::criteria::Criteria;
+use crate::formats::{Detail, text};
+use crate::measure::performer::Performer;
+use crate::rig::map::{Overrides, detect};
+use crate::rig::{Character, Clip};
+use crate::{AddOptions, Error, Result};
+use files::Opened;
+
+/// The options of [`check`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// The file that the checked one was made from. It must be untouched, and only new clips decide the result.
+    pub base: Option<PathBuf>,
+    /// Let clips of the base differ, and count those that do as new.
+    pub replace: bool,
+    /// A criteria file, whose limits replace the defaults.
+    pub criteria: Option<PathBuf>,
+    /// Plant each check's faults in a copy in memory, and require the check to fail on them.
+    pub prove: bool,
+    /// The clips that were retargeted, each written `FILE[::CLIP][=>NAME]` as it was given to [`add`](crate::add).
+    pub sources: Vec<String>,
+    /// The rig file that declares the character's spring legs.
+    pub rig: Option<PathBuf>,
+    /// A map file, which overrides any part of what is detected.
+    pub map: Option<PathBuf>,
+    /// Nodes whose meshes do not count.
+    pub ignore: Vec<String>,
+}
+
+/// What [`check`] found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// The file that was checked.
+    pub file: PathBuf,
+    /// The BLAKE3 hash of its bytes, in hexadecimal.
+    pub hash: String,
+    /// That of the base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_hash: Option<String>,
+    /// The clips that decide the result.
+    pub clips: Vec<String>,
+    /// The results.
+    #[serde(flatten)]
+    pub checks: Checks,
+    /// What else the user should know, a sentence each.
+    pub notes: Vec<String>,
+}
+
+/// Runs every check that applies on `file`, which is written `FILE[::CLIP]`. A check that fails is no error.
+///
+/// ```no_run
+/// let mut options = clipwright::CheckOptions::default();
+/// options.base = Some("hero.glb".into());
+/// options.prove = true;
+/// let report = clipwright::check("hero.animated.glb", &options)?;
+/// for check in report.checks.checks.iter().filter(|check| check.worst.blocks()) {
+///     println!("{}: {:?} {}", check.id, check.worst.figure, check.unit);
+/// }
+/// assert!(report.checks.passed);
+/// # Ok::<(), clipwright::Error>(())
+/// ```
+pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckReport> {
+    let (path, pattern) = files::split(file.as_ref())?;
+    let criteria = options.criteria.as_deref().map(read_criteria).transpose()?.unwrap_or_default();
+    let rig = options.rig.as_deref().map(read_text).transpose()?;
+    let (opened, base) = rayon::join(
+        || Opened::new(&path, Detail::Shape, options.base.is_some()),
+        || options.base.as_deref().map(|base| Opened::new(base, Detail::Skeleton, false)).transpose(),
+    );
+    let (mut opened, base) = (opened?, base?);
+    let (mut clips, mut unreadable) =
+        (std::mem::take(&mut opened.clips), std::mem::take(&mut opened.unreadable));
+    let (character, mut notes) = (&opened.asset.character, opened.asset.notes.clone());
+
+    let names: Vec<_> =
+        clips.iter().chain(unreadable.iter().map(|(clip, _)| clip)).map(|c| c.name.as_str()).collect();
+    if let Some(file) = &options.criteria {
+        criteria.verify(&names, &node_names(character)).map_err(|error| error.in_file(file))?;
+    }
+    let picked =
+        pattern.map(|pattern| files::pick(&pattern, &names).map_err(|e| e.in_file(&path))).transpose()?;
+    let ignored = ignored_meshes(character, &options.ignore).map_err(|error| error.in_file(&path))?;
+    let body = detect(character, &clips.iter().collect::<Vec<_>>(), &Overrides::default())
+        .map_err(|error| notes.push(format!("the checks of a biped do not apply: {}", error.cause())))
+        .ok();
+
+    let replaced = base.iter().filter(|_| options.replace).flat_map(|base| base.replaced_by(&clips));
+    let replaced: Vec<_> = replaced.collect();
+    let is_picked = |clip: &Clip| picked.as_ref().is_none_or(|names| names.contains(&clip.name));
+    let is_old =
+        |clip: &Clip| base.as_ref().is_some_and(|base| base.has(clip)) && !replaced.contains(&clip.name);
+    clips.retain(is_picked);
+    unreadable.retain(|(clip, _)| is_picked(clip) && !is_old(clip));
+    let (old, new): (Vec<_>, Vec<_>) = clips.into_iter().partition(is_old);
+    if new.is_empty() && unreadable.is_empty() {
+        notes.push(format!("there is no {}clip to check", if base.is_some() { "new " } else { "" }));
+    }
+
+    let sources = (!options.sources.is_empty())
+        .then(|| {
+            Sources::open(&options.sources, &AddOptions { map: options.map.clone(), ..Default::default() })
+        })
+        .transpose()?;
+    let performers = sources.as_ref().map(Sources::performers).unwrap_or_default();
+    let origins = sources.as_ref().map_or(Ok(Vec::new()), |sources| origins(sources, &performers, &new))?;
+
+    let broken_promises =
+        |written: &[u8]| base.as_ref().map_or(Ok(Vec::new()), |b| b.broken_by(written, &replaced));
+    let setup = Setup {
+        ignored: &ignored,
+        criteria: &criteria,
+        rig: rig.as_deref(),
+        base: base.as_ref().map(|_| Base { written: &opened.bytes, broken_promises: &broken_promises }),
+        added: base.is_some(),
+        prove: options.prove,
+        ..Setup::new(character, body.as_ref())
+    };
+    let mut checks = checks::run(setup, &new, &origins);
+    unreadable.iter().for_each(|(clip, cause)| checks.add_unreadable(&setup, clip, cause));
+    if !old.is_empty() {
+        checks.warn_of(checks::run(Setup { base: None, prove: false, ..setup }, &old, &[]));
+    }
+    Ok(CheckReport {
+        file: path,
+        hash: opened.hash.clone(),
+        base_hash: base.as_ref().map(|base| base.hash.clone()),
+        clips: new
+            .iter()
+            .chain(unreadable.iter().map(|(clip, _)| clip))
+            .map(|clip| clip.name.clone())
+            .collect(),
+        checks,
+        notes,
+    })
+}
+
+/// Pairs sources with clips by name. One source and one clip are a pair whatever they are called.
+fn origins<'a>(sources: &'a Sources, performers: &'a [Performer], clips: &[Clip]) -> Result<Vec<Origin<'a>>> {
+    let picks = &sources.selection.picks;
+    let origin = |clip: &Clip| {
+        let lone = picks.len() == 1 && clips.len() == 1;
+        let Some(pick) = picks.iter().find(|pick| lone || pick.clip.name == clip.name) else {
+            return Origin::Unknown;
+        };
+        let source = Source { performer: &performers[pick.asset], clip: &pick.clip };
+        let is_whole = (pick.clip.duration() - clip.duration()).abs() < 0.01;
+        if is_whole { Origin::Retargeted(source) } else { Origin::Edited(source) }
+    };
+    let origins: Vec<_> = clips.iter().map(origin).collect();
+    if origins.iter().all(|origin| matches!(origin, Origin::Unknown)) {
+        let names = spec::listing(clips.iter().map(|clip| clip.name.as_str()));
+        let cause = format!("no --source has the name of a checked clip. Those are: {names}");
+        return Err(Error::new(cause, "write it as \"FILE::CLIP=>NAME\", with the name that it has here"));
+    }
+    Ok(origins)
+}
+
+/// Reads a criteria file.
+pub(crate) fn read_criteria(path: &Path) -> Result<Criteria> {
+    Criteria::parse(&read_text(path)?, &checks::ids()).map_err(|error| error.in_file(path))
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    Ok(text::decode(&super::load::read(path)?).map_err(|error| error.in_file(path))?.into_owned())
+}
+
+fn node_names(character: &Character) -> Vec<&str> {
+    character.skeleton.nodes.iter().map(|node| node.name.as_str()).collect()
+}
+
+/// The meshes on or under the nodes that `--ignore` names, by index.
+fn ignored_meshes(character: &Character, patterns: &[String]) -> Result<Vec<usize>> {
+    let (names, mut nodes) = (node_names(character), Vec::new());
+    for pattern in patterns {
+        let found = spec::matching(pattern, &names);
+        if found.is_empty() {
+            let help = spec::nearest(pattern, names.iter().copied())
+                .map_or("`clipwright inspect` lists the nodes".to_owned(), |near| {
+                    format!("did you mean \"{near}\"?")
+                });
+            return Err(Error::new(format!("--ignore names \"{pattern}\", and there is no such node"), help));
+        }
+        nodes.extend(found);
+    }
+    let is_ignored = |node: usize| character.skeleton.lineage(node).any(|above| nodes.contains(&above));
+    Ok((0..character.meshes.len()).filter(|&mesh| is_ignored(character.meshes[mesh].node)).collect())
+}
