@@ -23,7 +23,7 @@ pub(super) const CHECK: Check = Check {
 fn measure(case: &Case) -> Finding {
     let footing = match Footing::of(case) {
         Ok(footing) if footing.stance.afloat => {
-            return Finding::NotApplicable("the body floats at the floor's level, as a swimmer's does");
+            return Finding::NotApplicable("the body swims or flies throughout");
         }
         Ok(footing) => footing,
         Err(finding) => return finding,
@@ -41,7 +41,7 @@ fn measure(case: &Case) -> Finding {
         figure.detail = Some(frames + &flat_boot(case, &footing).unwrap_or_default());
     }
     figure.note = footing.prop.filter(|prop| -100.0 * prop.level > limit).map(|prop| {
-        let (depth, holder) = (-100.0 * prop.level, case.character.skeleton.label(prop.node));
+        let (depth, holder) = (-100.0 * prop.level, case.label(prop.node));
         format!(
             "the prop on {holder} goes {depth:.1} cm under the floor at {:.2} s",
             timeline.time(prop.frame)

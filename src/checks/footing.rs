@@ -61,6 +61,28 @@ impl Hull {
             }
         })
     }
+
+    /// The nodes that own a vertex or a prop within `reach` of the floor at some times. Each list may have repeats.
+    pub fn near_floor(
+        &self,
+        case: &Case,
+        body: &Body,
+        times: impl Iterator<Item = f32>,
+        reach: f32,
+    ) -> Vec<Vec<usize>> {
+        let surfaces = [&self.rest, &self.props, &self.soles[0].surface, &self.soles[1].surface];
+        let mut player = case.player(surfaces.iter().flat_map(|surface| surface.nodes()));
+        let at = |time| {
+            let (world, mut owners) = (player.at(time), Vec::new());
+            for surface in surfaces {
+                let ceiling = body.floor + reach * 100.0 * body.cm();
+                surface.each_under(world, body.up, ceiling, |point, _| owners.push(surface.owners[point]));
+            }
+            owners.dedup();
+            owners
+        };
+        times.map(at).collect()
+    }
 }
 
 /// The lowest vertex of a clip.

@@ -1,9 +1,11 @@
 //! Whether the limbs point and roll as the source's do.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::footing::Hull;
 use super::motion::{Motion, is_whole, without_fingers};
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Origin, Specimen};
 use crate::measure::anatomy::Limb;
@@ -16,6 +18,9 @@ use crate::rig::{Role, Side};
 const POSES: usize = 8;
 /// Degrees. Where no pass has moved a limb, all of its error is that of the aligned reference poses.
 const ALIGNED: f32 = 3.0;
+/// A limb that is off by more than this (degrees), and this near the floor (m), was lifted out of it on purpose.
+const LIFTED: f32 = 20.0;
+const NEAR_FLOOR: f32 = 0.08;
 
 pub(super) const DIRECTION: Check = Check {
     id: "limb-direction",
@@ -25,8 +30,8 @@ pub(super) const DIRECTION: Check = Check {
     measure: Measure::Clip(|case| errors(case).map_or(NO_SOURCE, |errors| errors.direction.clone().into())),
     advice: "compare the two with `clipwright sheet`, then correct the map (--save-map, --map) or give --source-pose",
     fault: Fault {
-        name: "an A-pose taken for a T-pose",
-        plant: |specimen| turn_arm(specimen, Vec3::Z, -58.0),
+        name: "an arm 58° off, as from an A-pose",
+        plant: |specimen| turn_arm(specimen, Vec3::Z, 58.0),
     },
     more_faults: &[],
 };
@@ -75,6 +80,18 @@ fn errors(case: &Case) -> Option<Arc<Errors>> {
         });
         want.place(turns.sum::<glam::Vec2>().to_angle(), Vec3::ZERO);
 
+        let times = (0..=steps).map(|pose| got.timeline.time(pose * every));
+        let grounded = OnceCell::new();
+        // Planting lifts arms out of the floor, and legs too where they never stand on it.
+        let is_lifted = |limb: &Limb, pose: usize| {
+            let Some(body) = case.body.filter(|_| !is_plain_copy(case)) else { return false };
+            let hull = || Hull::of(case.subject, body, &motion.anatomy);
+            let owners =
+                &grounded.get_or_init(|| hull().near_floor(case, body, times.clone(), NEAR_FLOOR))[pose];
+            let middle = motion.anatomy.segment(limb.roles[1]).node;
+            (limb.direction != Vec3::NEG_Y || !case.is_planted())
+                && owners.iter().any(|&owner| case.character.skeleton.is_under(owner, middle))
+        };
         let (mut direction, mut roll) = (Figure::default(), Figure::default());
         for limb in Limb::all().iter().filter(|l| is_whole(&motion.anatomy, l) && is_whole(&anatomy, l)) {
             for &role in &limb.roles[..2] {
@@ -82,7 +99,11 @@ fn errors(case: &Case) -> Option<Arc<Errors>> {
                 let pairs = want.track(role).turns.iter().zip(got.track(role).turns.iter().step_by(every));
                 let (mut worst, mut sums) = ([Figure::default(), Figure::default()], [0.0; 2]);
                 for (pose, (want, got)) in pairs.enumerate() {
-                    for (kind, error) in apart(*want, *got, limb.direction).into_iter().enumerate() {
+                    let errors = apart(*want, *got, limb.direction);
+                    if errors[0] > LIFTED && is_lifted(limb, pose) {
+                        continue;
+                    }
+                    for (kind, error) in errors.into_iter().enumerate() {
                         worst[kind].raise(error, motion.performance.timeline.time(pose * every), node);
                         sums[kind] += error / (steps + 1) as f32;
                     }

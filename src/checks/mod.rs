@@ -24,6 +24,8 @@ mod specimen;
 mod spring;
 mod stance;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod translations;
 mod units;
 mod untouched;

@@ -92,7 +92,7 @@ fn reach(case: &Case) -> Arc<Reach> {
         let (timeline, mut player) =
             (Timeline::new(case.clip.duration(), 1), case.player(probes.points.nodes()));
         let first: Vec<_> = probes.points.posed(player.at(0.0)).collect();
-        let mut figures = [(); 3].map(|()| morphing(case, &probes));
+        let mut figures = [false, false, true].map(|from_first| morphing(case, &probes, from_first));
         let glances = GLANCES.into_iter().map(|share| share * timeline.duration);
         for (look, time) in glances.chain(timeline.frames().map(|frame| timeline.time(frame))).enumerate() {
             if look == GLANCES.len() && figures.iter().all(|figure| figure.value > CLEARLY) {
@@ -109,12 +109,13 @@ fn reach(case: &Case) -> Arc<Reach> {
 }
 
 /// The farthest that a keyed morph target moves a vertex, roughly: in the mesh's own units, unskinned.
-fn morphing(case: &Case, probes: &Probes) -> Figure {
+fn morphing(case: &Case, probes: &Probes, from_first: bool) -> Figure {
     let mut figure = Figure::default();
     for channel in case.clip.channels.iter().filter(|channel| channel.property == Property::Weights) {
         for mesh in case.character.meshes.iter().filter(|mesh| mesh.node == channel.node) {
             for (target, offsets) in mesh.morphs.iter().enumerate().take(channel.width()) {
-                let rest = mesh.morph_weights.get(target).copied().unwrap_or(0.0);
+                let first = keys(channel).next().filter(|_| from_first).map(|(_, weights)| weights);
+                let rest = first.unwrap_or(&mesh.morph_weights).get(target).copied().unwrap_or(0.0);
                 let weight =
                     keys(channel).map(|(_, weights)| (weights[target] - rest).abs()).fold(0.0, f32::max);
                 if weight > 0.0 {
@@ -144,7 +145,7 @@ fn moves(case: &Case) -> Finding {
 }
 
 fn is_named_a_pose(case: &Case) -> bool {
-    let name = case.clip.name.to_ascii_lowercase();
+    let name = case.claimant.name.to_ascii_lowercase();
     let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
     words.any(|word| word.ends_with("pose") || ["static", "reset", "bind"].contains(&word))
 }
@@ -179,7 +180,6 @@ fn misdirect(specimen: &mut Specimen) {
 }
 
 fn freeze(specimen: &mut Specimen) {
-    specimen.clip().channels.retain(|channel| channel.property != Property::Weights);
     for channel in &mut specimen.clip().channels {
         let first = keys(channel).next().map(|(_, value)| value.to_vec()).unwrap_or_default();
         hold(channel, &first);

@@ -54,7 +54,7 @@ fn read_clip(case: &Case) -> Vec<Reading> {
             let setup = Setup { criteria: case.criteria, ..Setup::new(character, body) };
             Subject::new(setup, std::slice::from_ref(source.clip))
         });
-        match measure(source_case.get_or_init(|| Case::new(subject, source.clip, Origin::Unknown))) {
+        match measure(source_case.get_or_init(|| Case::of_source(subject, source.clip, case.clip))) {
             Finding::Measured(figure) => Some(figure.value),
             _ => None,
         }
@@ -147,7 +147,7 @@ pub(super) fn judge(
                 limit,
                 clip: name.map(str::to_owned).or(figure.clip),
                 time_s: figure.time_s,
-                joint: figure.node.map(|node| setup.character.skeleton.label(node)),
+                joint: figure.node.map(|node| setup.label(node)),
                 detail: figure.detail,
                 note: figure.note,
                 excuse: None,

@@ -24,7 +24,7 @@ pub(super) const POSE: Check = Check {
 pub(super) const VELOCITY: Check = Check {
     id: "seam-velocity",
     unit: "°/s",
-    limit: Limit::AtMost(300.0),
+    limit: Limit::AtMost(450.0),
     measure: Measure::Clip(|case| looping(case).map_or_else(|finding| finding, |motion| velocity(&motion))),
     advice: "match the curves' slopes at the two ends, or cut a seamless cycle with `clipwright add --loop`",
     fault: Fault { name: "an arm that bounces off the seam", plant: bounce },
@@ -33,7 +33,7 @@ pub(super) const VELOCITY: Check = Check {
 
 /// Only a clip that claims to loop is held to it: its poses cannot say so, since they are what is judged.
 fn looping(case: &Case) -> Result<Arc<Motion>, Finding> {
-    let clip = case.clip;
+    let clip = case.claimant;
     let claims = || clip.facts.as_ref().is_some_and(|facts| facts.looping) || is_named_a_loop(&clip.name);
     if !case.criteria.loops(&clip.name).unwrap_or_else(claims) || clip.duration() == 0.0 {
         return Err(Finding::NotApplicable("it is not declared a loop"));
@@ -83,6 +83,6 @@ fn drift(specimen: &mut Specimen) {
 /// The two ends keep one pose, and meet at opposite speeds.
 fn bounce(specimen: &mut Specimen) {
     let duration = specimen.clips[0].duration();
-    let kick = |time: f32| 600.0 * time * (-time / 0.2).exp();
+    let kick = |time: f32| 800.0 * time * (-time / 0.2).exp();
     specimen.turn(Role::UpperArm(Side::Left), Vec3::Z, |time| kick(time) + kick(duration - time));
 }

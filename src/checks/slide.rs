@@ -15,7 +15,7 @@ const CARRIED: f32 = 0.2;
 pub(super) const CHECK: Check = Check {
     id: "slide",
     unit: "cm/s",
-    limit: Limit::AtMost(4.0),
+    limit: Limit::AtMost(5.0),
     blame: Blame::SourceUnlessPlanted,
     measure: Measure::Clip(measure),
     advice: "plant the clip with `clipwright add`, which locks the feet and fits the travel to the legs",
@@ -68,7 +68,7 @@ fn shuffle(specimen: &mut Specimen) {
     let (Some(body), Ok(footing)) = (specimen.original.body, Footing::of(&specimen.case())) else { return };
     let pace =
         footing.ground.length() + footing.motion.performance.travel().length() / footing.timeline.duration;
-    let (cm_per_s, radians_per_s) = (14.0 + 5.0 * pace, 20.0);
+    let (cm_per_s, radians_per_s) = (16.0 + 6.0 * pace, 20.0);
     specimen.shift(|time| {
         let (sin, cos) = (radians_per_s * time).sin_cos();
         (body.left() * sin + body.forward * (cos - 1.0)) * cm_per_s / radians_per_s * body.cm()

@@ -23,7 +23,7 @@ pub(super) struct Stance {
     pub down: [Vec<bool>; 2],
     /// Whether the clip's facts say so, rather than its joints.
     pub declared: bool,
-    /// Whether the body hangs in the floor rather than rests on it, as a swimmer's does.
+    /// Whether the body hangs in water or in the air throughout, so that its level is the game's to set.
     pub afloat: bool,
     /// How the ground moves under a clip that plays in place, in m/s of body space.
     pub ground: Vec3,
@@ -50,10 +50,16 @@ impl Stance {
             ground.contact = [contact.clone(), contact];
         }
         let pelvis = quantile(performance.path().iter().map(|place| place.y), 0.5).unwrap_or(0.0);
+        let swims = !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG;
+        let goes_nowhere = ground.velocity == Vec3::ZERO && performance.travel().length() < 0.25 * LEG;
+        let afloat = swims || goes_nowhere && pelvis > 0.6 * LEG && dangles(performance);
+        if afloat {
+            ground.contact.iter_mut().for_each(|contact| contact.fill(false));
+        }
         Self {
             down: [0, 1].map(|side| inner_steps(&ground.contact[side])),
             declared: false,
-            afloat: !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG,
+            afloat,
             ground: ground.velocity * scale,
             ground_is_rough: ground.velocity != Vec3::ZERO,
         }
@@ -61,7 +67,7 @@ impl Stance {
 
     /// Whether a foot's slip may count in a step. A foot that slides fast is not found standing, yet it is on the floor.
     pub fn may_bear(&self, side: usize, step: usize, level: f32) -> bool {
-        self.down[side][step] || !self.declared && level < TOUCHING
+        self.down[side][step] || !self.declared && !self.afloat && level < TOUCHING
     }
 }
 
@@ -88,6 +94,19 @@ fn inner_steps(contact: &[bool]) -> Vec<bool> {
     let inside =
         |step: usize| contact[step.saturating_sub(1)..=(step + 2).min(last)].iter().all(|&down| down);
     (0..=last).map(|step| step < last && inside(step)).collect()
+}
+
+/// Whether both feet hang nearly all the time: neither lies flat, and neither is held still as on tiptoe.
+fn dangles(performance: &Performance) -> bool {
+    let timeline = performance.timeline;
+    let bears = |step: usize| {
+        Side::BOTH.into_iter().any(|side| {
+            let toes = &performance.track(Role::Toes(side)).places;
+            (performance.track(Role::Foot(side)).turns[step] * Vec3::Y).y > FLAT
+                || toes[step].distance(toes[step + 1]) < 0.2 * STILL * timeline.dt()
+        })
+    };
+    (0..timeline.steps).filter(|&step| bears(step)).count() * 5 < timeline.steps
 }
 
 /// Per frame, whether the body is upright on two flat, level, still feet. It then stands, at whatever height.

@@ -38,6 +38,13 @@ impl<'a> Setup<'a> {
         let criteria = DEFAULTS.get_or_init(Criteria::default);
         Self { character, body, ignored: &[], criteria, rig: None, base: None, added: true, prove: false }
     }
+
+    /// A node's name. Optimisers move a mesh to a nameless child of the node that the user knows it by.
+    pub fn label(&self, node: usize) -> String {
+        let skeleton = &self.character.skeleton;
+        let is_stand_in = skeleton.nodes[node].name.is_empty() && !skeleton.nodes[node].is_joint;
+        skeleton.label(skeleton.parent(node).filter(|_| is_stand_in).unwrap_or(node))
+    }
 }
 
 /// The checked file's bytes, and the means to hold them against its base.
@@ -98,12 +105,19 @@ pub(crate) struct Case<'a> {
     pub subject: &'a Subject<'a>,
     pub clip: &'a Clip,
     pub origin: Origin<'a>,
+    /// The clip whose name and facts say what this one is meant to be: itself, or for a source, its result.
+    pub(super) claimant: &'a Clip,
     memo: Memo,
 }
 
 impl<'a> Case<'a> {
     pub fn new(subject: &'a Subject<'a>, clip: &'a Clip, origin: Origin<'a>) -> Self {
-        Self { subject, clip, origin, memo: Memo::default() }
+        Self { subject, clip, origin, claimant: clip, memo: Memo::default() }
+    }
+
+    /// A source clip, to be held to what its `result` claims.
+    pub(super) fn of_source(subject: &'a Subject<'a>, clip: &'a Clip, result: &'a Clip) -> Self {
+        Self { claimant: result, ..Self::new(subject, clip, Origin::Unknown) }
     }
 
     /// Works a value out once per type for this clip, however many checks ask for it.

@@ -1,13 +1,16 @@
 //! Bones that change length. No measure of angles sees this: they stay perfect when every bone is 100 times too short.
 
-use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+use glam::Vec3;
 
 use super::keys::keys;
 use super::motion::{Motion, NO_BODY, anatomy};
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Specimen, Subject};
 use crate::measure::anatomy::{Anatomy, Limb, Part};
 use crate::measure::timeline::Timeline;
-use crate::rig::{Body, Interpolation, Property, Role, Sampler};
+use crate::rig::map::beside_hand;
+use crate::rig::{Body, Interpolation, Property, Role, Sampler, Side, Transform};
 
 pub(super) const BONES: Check = Check {
     id: "bone-translations",
@@ -34,7 +37,7 @@ pub(super) const DETACHED: Check = Check {
 /// The joints whose translation must not change: those that the hips carry and that shape the body.
 struct Fixed(Vec<usize>);
 
-fn fixed(subject: &Subject, body: &Body) -> std::sync::Arc<Fixed> {
+fn fixed(subject: &Subject, body: &Body) -> Arc<Fixed> {
     let anatomy = anatomy(subject, body);
     subject.shared(|| {
         let (character, skeleton) = (subject.character, &subject.character.skeleton);
@@ -51,7 +54,11 @@ fn fixed(subject: &Subject, body: &Body) -> std::sync::Arc<Fixed> {
         let roles: Vec<_> = body.roles.values().copied().collect();
         let mut nodes =
             skeleton.order_for((0..skeleton.len()).filter(|&n| shapes[n]).chain(roles.iter().copied()));
-        let loose = loose(subject, &anatomy);
+        let mut loose = loose(subject, &anatomy);
+        for side in Side::BOTH {
+            let hand = anatomy.segment(Role::Hand(side)).node;
+            loose.extend(beside_hand(skeleton, body, side).into_iter().map(|thumb| [hand, thumb]));
+        }
         nodes.retain(|&node| {
             let is_free = |&[before, joint]: &[usize; 2]| {
                 skeleton.is_under(joint, node) && !skeleton.is_under(before, node)
@@ -110,7 +117,7 @@ fn bones(case: &Case) -> Finding {
 }
 
 /// A node's local transform at 60 Hz.
-fn locals<'a>(case: &Case<'a>, node: usize) -> impl Iterator<Item = (f32, crate::rig::Transform)> + use<'a> {
+fn locals<'a>(case: &Case<'a>, node: usize) -> impl Iterator<Item = (f32, Transform)> + use<'a> {
     let (timeline, mut pose) = (Timeline::new(case.clip.duration(), 1), case.character.skeleton.rest_pose());
     let mut sampler = Sampler::only(case.clip, &[node]);
     timeline.frames().map(move |frame| {
@@ -121,7 +128,7 @@ fn locals<'a>(case: &Case<'a>, node: usize) -> impl Iterator<Item = (f32, crate:
 
 /// A sliding joint may go any distance along one line, which is fixed either in its parent or in itself.
 fn off_its_line(case: &Case, body: &Body, node: usize, figure: &mut Figure) {
-    let parent: Affine3A = case.character.skeleton.parent_world(node, &body.world);
+    let parent = case.character.skeleton.parent_world(node, &body.world);
     let scale = parent.matrix3.x_axis.length() / body.cm();
     let [in_parent, in_itself] = [false, true].map(|turns| {
         let offsets = || {

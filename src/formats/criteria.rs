@@ -208,3 +208,53 @@ fn suggestion(typed: &str, names: &[&str]) -> String {
     nearest(typed, names.iter().copied())
         .map_or_else(|| format!("use one of: {}", names.join(", ")), |near| format!("did you mean `{near}`?"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const IDS: &[&str] = &["floor", "seam-pose"];
+
+    #[test]
+    fn the_most_specific_pattern_wins() {
+        let text = "version = 1\nsliding = ['a']\n[limits]\nfloor = 1\nseam_pose = 2.5\n\
+                    [clips.'*']\nlimits.floor = 2\n\
+                    [clips.'Swim*']\nlimits.floor = 'off'\nsliding = 'b'\n\
+                    [clips.Swim]\nlimits.floor = 3\ndamage_time_s = 0.4\nloop = true\n[gate]\nanything = 1";
+        let criteria = Criteria::parse(text, IDS).unwrap();
+        let floors =
+            [None, Some("Run"), Some("Swim_2"), Some("Swim")].map(|clip| criteria.rule("floor", clip));
+        assert_eq!(floors, [Rule::Limit(1.0), Rule::Limit(2.0), Rule::Off, Rule::Limit(3.0)].map(Some));
+        assert_eq!(criteria.rule("seam-pose", Some("Swim")), Some(Rule::Limit(2.5)));
+        assert_eq!(criteria.sliding("Swim"), ["b", "a"]);
+        assert_eq!((criteria.damage_time_s("Swim"), criteria.damage_time_s("Run")), (Some(0.4), None));
+        assert_eq!((criteria.loops("Swim"), criteria.loops("Run")), (Some(true), None));
+        assert!(criteria.gate.unwrap().contains_key("anything"));
+    }
+
+    #[test]
+    fn a_mistake_is_refused_with_the_way_out() {
+        for (text, words) in [
+            ("version = 2", "update clipwright"),
+            ("[limits]\nflor = 1", "did you mean `floor`?"),
+            ("[limts]\nfloor = 1", "did you mean `limits`?"),
+            ("floor = 1", "goes under `[limits]`"),
+            ("[clips.walk]\ndamage_time = 1", "did you mean `damage_time_s`?"),
+            ("[limits]\nfloor = -1", "a number from 0 up"),
+            ("[limits]\nfloor = nan", "a number from 0 up"),
+            ("required = ['seam']", "did you mean `seam-pose`?"),
+            ("[limits]\nfloor = 1\nfloor = 2", "line 3"),
+        ] {
+            let message = Criteria::parse(text, IDS).unwrap_err().to_string();
+            assert!(message.contains(words), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_clip_or_joint_that_the_file_lacks_is_refused() {
+        let criteria = Criteria::parse("sliding = ['coil']\n[clips.'wal*']", IDS).unwrap();
+        assert!(criteria.verify(&["walk"], &["coil"]).is_ok());
+        assert!(criteria.verify(&["run"], &["coil"]).unwrap_err().cause().contains("wal*"));
+        assert!(criteria.verify(&["walk"], &["coil_1"]).unwrap_err().help().contains("coil_1"));
+    }
+}

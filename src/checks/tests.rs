@@ -1,0 +1,328 @@
+use glam::{Quat, Vec3};
+
+use super::report::{CheckResult, Checks, Excuse, Outcome, ProofOutcome};
+use super::*;
+use crate::formats::criteria::Criteria;
+use crate::measure::performer::Performer;
+use crate::motion::bake::Baker;
+use crate::motion::plant::Planter;
+use crate::motion::puppet::{Puppet, Rigging};
+use crate::motion::stage::Stage;
+use crate::rig::map::{Overrides, detect};
+use crate::rig::turns::angle_between;
+use crate::rig::{Body, Character, Clip, Role, Sampler, Side, Skeleton, Transform};
+use crate::samples::{Knight, Move, actor, disguise};
+
+/// Every general check with every fault that it guards against. `untouched` needs files: see tests/it/check.rs.
+const TABLE: &[(&str, &[&str])] = &[
+    ("rest-pose", &["a rest pose whose bones are half as long as the bind pose's", "a root at scale 100"]),
+    ("keys", &["a rotation key of half its length", "a key that is not a number"]),
+    ("units", &["a root at scale 100 that the clip keys at 1"]),
+    ("bone-translations", &["translations times 0.01", "one bone 1 cm too long"]),
+    ("detached-feet", &["a shin that swings away from its foot"]),
+    ("poses-mesh", &["a clip that only holds the rest pose", "channels that drive a node outside the skin"]),
+    ("moves", &["a frozen pose"]),
+    ("floor", &["a body 8 cm too low"]),
+    ("hover", &["a body 3 cm too high"]),
+    ("slide", &["feet that slide to and fro"]),
+    ("knees", &["a knee bent backward"]),
+    ("elbows", &["an elbow bent backward"]),
+    ("wrist-twist", &["a hand turned right over"]),
+    ("pops", &["an arm that jumps by 120°"]),
+    ("seam-pose", &["an arm that ends 20° from where it began"]),
+    ("seam-velocity", &["an arm that bounces off the seam"]),
+    ("limb-direction", &["an arm 58° off, as from an A-pose"]),
+    ("limb-roll", &["a limb rolled 180°"]),
+];
+
+struct Rig {
+    character: Character,
+    body: Body,
+}
+
+impl Rig {
+    fn new(character: Character) -> Self {
+        Self { body: detect(&character, &[], &Overrides::default()).unwrap(), character }
+    }
+
+    fn knight() -> Self {
+        Self::new(Knight::default().build().character)
+    }
+
+    fn setup(&self) -> Setup<'_> {
+        Setup::new(&self.character, Some(&self.body))
+    }
+
+    fn retarget(&self, source: Source, plant: bool) -> Clip {
+        let puppet = Puppet::new(&self.character, &self.body, &Rigging::default());
+        let planter = plant.then(|| Planter::new(&puppet, &[], |_, _| false));
+        let stage = Stage { puppet: &puppet, planter, baker: Baker::new(&puppet, &[]) };
+        stage.clip(&source.clip.name, &stage.take(&source.performer.capture(source.clip)), &[])
+    }
+
+    fn clip(&self, motion: Move) -> Clip {
+        with_source(&motion.clip(), |source| self.retarget(source, true))
+    }
+
+    /// A clip as another tool would write it, with no facts.
+    fn foreign(&self, motion: Move) -> Clip {
+        Clip { facts: None, ..self.clip(motion) }
+    }
+
+    fn changed(&self, clip: &Clip, change: impl FnOnce(&mut Specimen)) -> Clip {
+        let clips = std::slice::from_ref(clip);
+        let subject = Subject::new(self.setup(), clips);
+        let mut specimen = Specimen::new(&subject, clips);
+        change(&mut specimen);
+        specimen.clips[0].clone()
+    }
+
+    fn check(&self, clip: &Clip) -> Checks {
+        run(self.setup(), std::slice::from_ref(clip), &[])
+    }
+}
+
+fn with_source<T>(clip: &Clip, work: impl FnOnce(Source) -> T) -> T {
+    let actor = Rig::new(actor().character);
+    work(Source { performer: &Performer::new(&actor.character, &actor.body, &[]), clip })
+}
+
+fn result<'a>(report: &'a Checks, id: &str) -> &'a CheckResult {
+    report.checks.iter().find(|check| check.id == id).unwrap()
+}
+
+fn failing(report: &Checks) -> Vec<&str> {
+    report.checks.iter().filter(|check| check.worst.blocks()).map(|check| check.id).collect()
+}
+
+fn with_detached_feet() -> Character {
+    let sample = Knight::default().build();
+    let mut character = sample.character;
+    let skeleton = &character.skeleton;
+    let (world, mut nodes) = (skeleton.world(&skeleton.rest_pose()), skeleton.nodes.clone());
+    let above_hips = skeleton.parent(sample.roles[&Role::Hips]);
+    for foot in Side::BOTH.map(|side| sample.roles[&Role::Foot(side)]) {
+        let local = skeleton.parent_world(sample.roles[&Role::Hips], &world).inverse() * world[foot];
+        (nodes[foot].parent, nodes[foot].rest) = (above_hips, Transform::from_matrix(&local));
+    }
+    character.skeleton = Skeleton::new(nodes).unwrap();
+    character
+}
+
+#[test]
+fn the_table_lists_every_general_check_and_fault() {
+    let registered = GENERAL.iter().filter(|check| check.id != "untouched");
+    let registered =
+        registered.map(|check| (check.id, check.faults().map(|fault| fault.name).collect::<Vec<_>>()));
+    let listed = TABLE.iter().map(|(id, faults)| (*id, faults.to_vec()));
+    assert_eq!(registered.collect::<Vec<_>>(), listed.collect::<Vec<_>>());
+    let mut ids = ids();
+    ids.sort_unstable();
+    assert!(ids.windows(2).all(|pair| pair[0] != pair[1]), "{ids:?}");
+}
+
+#[test]
+fn every_check_passes_a_sound_clip_and_fails_each_of_its_faults() {
+    let mut disguised = Knight::default().build().character;
+    disguise::all(&mut disguised, &mut [], 7);
+    let mut caught = Vec::new();
+    for character in [Knight::default().build().character, disguised, with_detached_feet()] {
+        let rig = Rig::new(character);
+        for motion in [Move::Idle, Move::Walk, Move::Run, Move::Jump] {
+            let report = with_source(&motion.clip(), |source| {
+                run(
+                    Setup { prove: true, ..rig.setup() },
+                    &[rig.retarget(source, true)],
+                    &[Origin::Retargeted(source)],
+                )
+            });
+            for check in &report.checks {
+                assert!(check.worst.result <= Outcome::Pass && !check.is_blind(), "{motion:?}: {check:#?}");
+                let proofs = check.proofs.iter().filter(|proof| proof.result == ProofOutcome::Caught);
+                caught.extend(proofs.map(|proof| (check.id, proof.fault)));
+            }
+        }
+    }
+    for (id, faults) in TABLE {
+        faults
+            .iter()
+            .for_each(|fault| assert!(caught.contains(&(id, fault)), "{id} was never tried on {fault}"));
+    }
+}
+
+#[test]
+fn angles_pass_bones_a_hundred_times_too_short_and_translations_do_not() {
+    let rig = Rig::knight();
+    let sound = rig.clip(Move::Walk);
+    let broken = rig.changed(&sound, translations::shrink);
+    for frame in 0..=(sound.duration() * 60.0).round() as usize {
+        let [sound, broken] = [&sound, &broken].map(|clip| {
+            let mut pose = rig.character.skeleton.rest_pose();
+            Sampler::new(clip).sample(frame as f32 / 60.0, &mut pose);
+            pose
+        });
+        let angles =
+            sound.iter().zip(&broken).map(|(a, b)| angle_between(a.rotation, b.rotation).to_degrees());
+        assert!(angles.fold(0.0, f32::max) < 0.5);
+    }
+    let report = rig.check(&broken);
+    assert_eq!(result(&report, "knees").worst.result, Outcome::Pass);
+    assert!(result(&report, "bone-translations").worst.figure.unwrap() > 20.0);
+    assert!(failing(&report).contains(&"bone-translations"));
+}
+
+#[test]
+fn a_limit_that_is_too_loose_for_one_clip_is_blind() {
+    let rig = Rig::knight();
+    let criteria = Criteria::parse("[clips.\"w*\".limits]\nfloor = 20", &ids()).unwrap();
+    let clips = [Move::Idle, Move::Walk].map(|motion| rig.clip(motion));
+    let report = run(Setup { criteria: &criteria, prove: true, ..rig.setup() }, &clips, &[]);
+    let proofs = result(&report, "floor").proofs.iter().map(|proof| (proof.clip.as_deref(), proof.result));
+    assert_eq!(
+        proofs.collect::<Vec<_>>(),
+        [(Some("idle"), ProofOutcome::Caught), (Some("walk"), ProofOutcome::Blind)]
+    );
+    assert!(!report.passed && failing(&report).is_empty());
+}
+
+#[test]
+fn another_tools_clip_is_judged_without_facts() {
+    let rig = Rig::knight();
+    for motion in [Move::Idle, Move::Walk, Move::Run] {
+        let sound = rig.foreign(motion);
+        assert_eq!(failing(&rig.check(&sound)), [""; 0], "{motion:?}");
+        for (cm, id) in [(-2.0, "floor"), (-8.0, "floor"), (-90.0, "floor"), (3.0, "hover"), (12.0, "hover")]
+        {
+            let report = rig.check(&rig.changed(&sound, |s| s.shift(|_| Vec3::Y * cm * rig.body.cm())));
+            assert_eq!(failing(&report), [id], "{motion:?} moved by {cm} cm");
+            assert!((result(&report, id).worst.figure.unwrap() - cm.abs()).abs() < 0.5, "{motion:?} {cm}");
+        }
+    }
+    // Travel that outruns the legs by much leaves no foot still enough to be found standing.
+    for cm_per_s in [10.0, 60.0] {
+        let drift = |time: f32| Vec3::Z * time * cm_per_s * rig.body.cm();
+        let report = rig.check(&rig.changed(&rig.foreign(Move::Walk), |s| s.shift(drift)));
+        assert_eq!(failing(&report), ["slide"]);
+        let figure = result(&report, "slide").worst.figure.unwrap();
+        assert!((0.7..1.2).contains(&(figure / cm_per_s)), "{figure}");
+    }
+}
+
+#[test]
+fn the_flat_boot_tells_a_tilt_from_a_low_ankle() {
+    let rig = Rig::knight();
+    let idle = rig.clip(Move::Idle);
+    let detail = |clip: &Clip| result(&rig.check(clip), "floor").worst.detail.clone().unwrap();
+    let low = detail(&rig.changed(&idle, |s| s.shift(|_| Vec3::NEG_Y * 0.05)));
+    assert!(low.contains("the ankle is too low"), "{low}");
+    let tilted = detail(&rig.changed(&idle, |s| s.turn(Role::Foot(Side::Left), Vec3::X, |_| 30.0)));
+    assert!(tilted.contains("the boot is tilted"), "{tilted}");
+}
+
+#[test]
+fn a_swimmer_a_flight_and_a_held_pose_raise_no_alarm() {
+    let rig = Rig::knight();
+    let swim = rig.changed(&rig.foreign(Move::Idle), |specimen| {
+        specimen.turn(Role::Hips, Vec3::X, |_| 85.0);
+        specimen.shift(|time| Vec3::Y * (0.1 * (6.0 * time).sin() - 1.2));
+    });
+    let report = rig.check(&swim);
+    assert_eq!((failing(&report), result(&report, "floor").worst.result), (vec![], Outcome::NotApplicable));
+
+    let flight = rig.changed(&rig.foreign(Move::Idle), |s| s.shift(|time| Vec3::Y * (0.5 + 0.5 * time)));
+    assert_eq!(failing(&rig.check(&flight)), [""; 0]);
+
+    let mut pose = rig.foreign(Move::Idle);
+    for channel in &mut pose.channels {
+        channel.values.truncate(channel.width());
+        channel.times = [0.0].into();
+    }
+    let report = run(Setup { prove: true, ..rig.setup() }, &[pose], &[]);
+    assert!(report.passed, "{report:#?}");
+}
+
+#[test]
+fn what_has_no_body_or_no_mesh_is_not_applicable_unless_required() {
+    let rig = Rig::knight();
+    let clips = [rig.clip(Move::Walk)];
+    let bare = Character { meshes: Vec::new(), ..rig.character.clone() };
+    let required = Criteria::parse("required = [\"floor\"]", &ids()).unwrap();
+    for setup in [Setup::new(&rig.character, None), Setup::new(&bare, Some(&rig.body))] {
+        let report = run(Setup { prove: true, ..setup }, &clips, &[]);
+        assert_eq!((report.passed, result(&report, "floor").worst.result), (true, Outcome::NotApplicable));
+        let report = run(Setup { criteria: &required, ..setup }, &clips, &[]);
+        assert_eq!(
+            (report.passed, result(&report, "floor").worst.result),
+            (false, Outcome::CouldNotEvaluate)
+        );
+    }
+}
+
+#[test]
+fn a_flaw_of_the_source_is_a_warning_now_and_later_but_a_worse_one_is_not() {
+    let (rig, actor) = (Rig::knight(), Rig::new(actor().character));
+    let flick = |role, degrees: f32| {
+        move |s: &mut Specimen| {
+            s.turn(role, Vec3::Z, |time| if (0.5..0.7).contains(&time) { degrees } else { 0.0 })
+        }
+    };
+    let flawed = actor.changed(&Move::Idle.clip(), flick(Role::UpperArm(Side::Left), 100.0));
+    let mut clips = [with_source(&flawed, |source| rig.retarget(source, true))];
+    assert_eq!(failing(&rig.check(&clips[0])), ["pops"]);
+    let blameless =
+        with_source(&Move::Idle.clip(), |source| run(rig.setup(), &clips, &[Origin::Edited(source)]));
+    assert_eq!(failing(&blameless), ["pops"]);
+
+    let report = with_source(&flawed, |source| run(rig.setup(), &clips, &[Origin::Retargeted(source)]));
+    assert_eq!((report.passed, result(&report, "pops").worst.excuse), (true, Some(Excuse::Source)));
+    report.record(&mut clips);
+    assert!(rig.check(&clips[0]).passed);
+    assert!(
+        failing(&rig.check(&rig.changed(&clips[0], flick(Role::UpperArm(Side::Right), -150.0))))
+            .contains(&"pops")
+    );
+}
+
+#[test]
+fn the_floor_is_never_excused_in_a_planted_clip() {
+    let rig = Rig::knight();
+    let planted = rig.changed(&rig.clip(Move::Walk), |s| s.shift(|_| Vec3::NEG_Y * 0.05));
+    assert_eq!(failing(&run(rig.setup(), std::slice::from_ref(&planted), &[Origin::Copied])), ["floor"]);
+    let mut copied = [planted];
+    copied[0].facts.as_mut().unwrap().planted = false;
+    let report = run(rig.setup(), &copied, &[Origin::Copied]);
+    assert!(report.passed);
+    report.record(&mut copied);
+    assert_eq!(failing(&rig.check(&copied[0])), ["floor"]);
+}
+
+#[test]
+fn a_declared_joint_may_slide_along_one_line_only() {
+    let rig = Rig::knight();
+    let elbow = rig.body.roles[&Role::LowerArm(Side::Left)];
+    let text = format!("sliding = [{:?}]", rig.character.skeleton.nodes[elbow].name);
+    let criteria = Criteria::parse(&text, &ids()).unwrap();
+    let outcome = |setup: Setup, turn: f32| {
+        let by = |time: f32| Quat::from_rotation_z(turn * time) * Vec3::X * 0.05 * time;
+        let clip = rig
+            .changed(&rig.clip(Move::Idle), |s| s.edit(elbow, |time, local| local.translation += by(time)));
+        result(&run(setup, &[clip], &[]), "bone-translations").worst.result
+    };
+    let declared = Setup { criteria: &criteria, ..rig.setup() };
+    assert_eq!(
+        [outcome(rig.setup(), 0.0), outcome(declared, 0.0), outcome(declared, 2.0)],
+        [Outcome::Fail, Outcome::Pass, Outcome::Fail]
+    );
+}
+
+#[test]
+fn a_plain_copy_keeps_within_3_degrees_of_a_source_in_another_pose() {
+    let rig = Rig::new(Knight { arm_drop_deg: 50.0, ..Knight::default() }.build().character);
+    with_source(&Move::Walk.clip(), |source| {
+        let sound = rig.retarget(source, false);
+        let off = rig.changed(&sound, |s| s.turn(Role::UpperArm(Side::Left), Vec3::Z, |_| 5.0));
+        let report = run(rig.setup(), &[sound, off], &[Origin::Retargeted(source); 2]);
+        let readings = result(&report, "limb-direction").clips.iter().map(|clip| (clip.limit, clip.result));
+        assert_eq!(readings.collect::<Vec<_>>(), [(3.0, Outcome::Pass), (3.0, Outcome::Fail)]);
+    });
+}
