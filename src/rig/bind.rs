@@ -6,7 +6,7 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
-use super::{Character, Pose, Skin, Transform};
+use super::{Character, Pose, Skeleton, Skin, Transform};
 
 /// Radians, and shares of a length, under which a difference is the rounding of an exporter.
 const ROUNDING: f32 = 1e-3;
@@ -62,14 +62,24 @@ pub(crate) fn bind_gap(character: &Character) -> BindGap {
 /// Whether a skin says where each node was bound.
 pub(crate) fn bound_nodes(character: &Character) -> Vec<bool> {
     let mut bound = vec![false; character.skeleton.len()];
-    character.skins.iter().flat_map(binds).for_each(|(joint, _)| bound[joint] = true);
+    character
+        .skins
+        .iter()
+        .flat_map(|skin| binds(&character.skeleton, skin))
+        .for_each(|(joint, _)| bound[joint] = true);
     bound
 }
 
-/// A skin's joints with their inverse binds. Exporters write the identity where they know none.
-fn binds(skin: &Skin) -> impl Iterator<Item = (usize, Affine3A)> {
-    let all = skin.joints.iter().copied().zip(skin.inverse_binds.iter().copied());
-    all.filter(|(_, matrix)| *matrix != Affine3A::IDENTITY && matrix.inverse().is_finite())
+/// A skin's joints with their inverse binds. Exporters write the identity where they know none: for
+/// several joints, or for a dummy one. Any other joint with the identity was bound at the origin.
+fn binds(skeleton: &Skeleton, skin: &Skin) -> Vec<(usize, Affine3A)> {
+    let unknown = skin.inverse_binds.iter().filter(|&&matrix| matrix == Affine3A::IDENTITY).count() > 1;
+    let known = |&(joint, matrix): &(usize, Affine3A)| {
+        let filler =
+            matrix == Affine3A::IDENTITY && (unknown || skeleton.nodes[joint].rest == Transform::IDENTITY);
+        !filler && matrix.inverse().is_finite()
+    };
+    skin.joints.iter().copied().zip(skin.inverse_binds.iter().copied()).filter(known).collect()
 }
 
 /// Each bound joint's local transform. Parts that only rounding tells from the defaults are the defaults.
@@ -105,8 +115,7 @@ fn bound_locals(character: &Character) -> Vec<Option<Transform>> {
 fn bound_worlds(character: &Character, shown: &[Affine3A]) -> Vec<Option<Affine3A>> {
     let skeleton = &character.skeleton;
     let mut bound: Vec<Option<Affine3A>> = vec![None; skeleton.len()];
-    let mut pending: Vec<_> =
-        character.skins.iter().map(|skin| binds(skin).collect::<Vec<_>>()).enumerate().collect();
+    let mut pending: Vec<_> = character.skins.iter().map(|skin| binds(skeleton, skin)).enumerate().collect();
     pending.retain(|(_, binds)| !binds.is_empty());
     let depth = |node: usize| skeleton.lineage(node).count();
     while !pending.is_empty() {
@@ -157,6 +166,12 @@ fn place(
     let spaces = std::iter::once(Affine3A::IDENTITY).chain(nodes.map(|node| shown[node]));
     let (axes, lengths) = split(implied.matrix3);
     let pivot = implied.inverse().transform_point3a(shown[top].translation);
+    // The top joint has half a vote against all the others together, since its own inverse bind may be off.
+    let misfit = |candidate: Mat3A| {
+        let gaps =
+            binds.iter().map(|&(joint, bind)| axes_gap(candidate, split((shown[joint] * bind).matrix3).0));
+        0.5 * axes_gap(candidate, axes) + gaps.filter(|gap| gap.is_finite()).sum::<f32>() / binds.len() as f32
+    };
     let candidates = spaces.map(|space| {
         let (space_axes, space_lengths) = split(space.matrix3);
         let matrix3 = space_axes * Mat3A::from_diagonal(lengths);
@@ -164,13 +179,13 @@ fn place(
         // Another scale means a dequantisation, whose offset is unknown: the top joint then stays put.
         let whole = (lengths / space_lengths - 1.0).abs().max_element() < 0.01 && moved < 1.0;
         let translation = if whole { space.translation } else { shown[top].translation - matrix3 * pivot };
-        let cost = axes_gap(space_axes, axes) + 0.01 * if whole { moved } else { 1.0 };
-        (cost, Affine3A { matrix3, translation })
+        (misfit(space_axes) + 0.01 * if whole { moved } else { 1.0 }, Affine3A { matrix3, translation })
     });
-    let best = candidates.filter(|(cost, _)| cost.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0));
-    // A pose does not turn a joint by exact quarter turns; a change of axes does.
+    // A pose seldom turns a joint by exact quarter turns; a change of axes does.
     let squared = axes.to_cols_array().iter().all(|x| (x - x.round()).abs() < ROUNDING);
-    best.filter(|(cost, _)| *cost < 0.1 || !squared).map_or(implied, |(_, placement)| placement)
+    let candidates = candidates.chain(squared.then(|| (misfit(axes) + 0.1, implied)));
+    let best = candidates.filter(|(cost, _)| cost.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(implied, |(_, placement)| placement)
 }
 
 /// Unit axes and their lengths.

@@ -149,7 +149,17 @@ impl<'a> Figure<'a> {
         let world = tree.skeleton.world(&pose);
         let mut figure = Self { tree, pose, reach: vec![0.0; world.len()], world };
         for &node in tree.nodes.iter().rev() {
-            let ways = tree.kids[node].iter().map(|&kid| figure.gap(node, kid) + figure.reach[kid]);
+            // A node that is no joint may be anywhere, so it counts only as the end of a last bone.
+            let last = tree.levels[node] == 1 && tree.joint[node];
+            let longest = tree
+                .skeleton
+                .parent(node)
+                .filter(|_| last)
+                .map_or(0.0, |parent| 2.0 * figure.gap(parent, node));
+            let ways = tree.kids[node].iter().map(|&kid| match tree.levels[kid] {
+                0 => figure.gap(node, kid).min(longest),
+                _ => figure.gap(node, kid) + figure.reach[kid],
+            });
             figure.reach[node] = ways.fold(0.0, f32::max);
         }
         figure

@@ -31,13 +31,13 @@ pub(super) fn add(figure: &Figure, roles: &mut Roles, forward: Vec3, pinned_hand
         let (&hand, &arm) = (roles.get(&Role::Hand(side))?, roles.get(&Role::UpperArm(side))?);
         let mut palms = palms(figure, hand, roles.get(&Role::LowerArm(side)).copied().unwrap_or(arm));
         if !pinned_hands[side as usize] {
-            let at_wrist = |&palm: &usize| figure.gap(palm, hand) < 0.02 * figure.gap(arm, hand);
+            let tip = |palm: usize| figure.chain(palm).last().map_or(0.0, |&tip| figure.gap(arm, tip));
+            let longest = best(palms.iter().copied(), tip).unwrap_or(hand);
+            let at_wrist = |&palm: &usize| figure.gap(palm, longest) < 0.02 * figure.gap(arm, hand);
             let knuckle = |palm: usize| figure.at(*figure.chain(palm).get(1).unwrap_or(&palm));
-            let apart = |palm: usize| {
-                palms.iter().map(|&other| knuckle(palm).distance_squared(knuckle(other))).sum::<f32>()
-            };
-            let middle =
-                best(palms.iter().copied().filter(at_wrist), |palm| figure.reach[palm] - apart(palm).sqrt());
+            let row = || palms.iter().copied().filter(at_wrist);
+            let apart = |palm: usize| row().map(|other| knuckle(palm).distance(knuckle(other))).sum::<f32>();
+            let middle = best(row(), |palm| figure.reach[palm] - apart(palm));
             palms.sort_by_key(|&palm| Some(palm) != middle);
             roles.insert(Role::Hand(side), palms[0]);
         }
@@ -49,7 +49,7 @@ pub(super) fn add(figure: &Figure, roles: &mut Roles, forward: Vec3, pinned_hand
     for (side, hand) in Side::BOTH.into_iter().zip(hands) {
         let Some((hand, mut chains)) = hand else { continue };
         // A socket is a stub beside real fingers, or one that the other hand lacks.
-        let joints = |chain: &Chain| chain.iter().filter(|&&node| !figure.tree.marker(node)).count();
+        let joints = |chain: &Chain| joints(figure, chain).count();
         let named = |chain: &Chain| matches!(figure.tree.part(chain[0]), Part::Finger | Part::Thumb);
         let (longest, count) = (chains.iter().map(joints).max().unwrap_or(0), chains.len());
         let fewest = match () {
@@ -60,11 +60,21 @@ pub(super) fn add(figure: &Figure, roles: &mut Roles, forward: Vec3, pinned_hand
         chains.retain(|chain| joints(chain) >= fewest || named(chain) && longest < 3);
         chains.sort_by_key(|chain| std::cmp::Reverse((named(chain), joints(chain).min(3))));
         chains.truncate(5);
+        // Motion capture often has stubs that turn at the wrist itself, and no fingers.
+        let at_wrist = |chain: &Chain| figure.gap(hand, chain[0]) <= 0.02 * figure.reach[hand];
+        if longest < 3 && chains.iter().all(at_wrist) {
+            continue;
+        }
         for (finger, chain) in label(figure, hand, chains, forward) {
-            let real = chain.into_iter().filter(|&node| !figure.tree.marker(node) && figure.tree.joint[node]);
-            roles.extend((0..3).map(|segment| Role::Finger(side, finger, segment)).zip(real));
+            roles.extend(
+                (0..3).map(|segment| Role::Finger(side, finger, segment)).zip(self::joints(figure, &chain)),
+            );
         }
     }
+}
+
+fn joints(figure: &Figure, chain: &[usize]) -> impl Iterator<Item = usize> {
+    chain.iter().copied().filter(|&node| figure.tree.joint[node] && !figure.tree.marker(node))
 }
 
 /// The hand, then the chains beside it that start near the wrist and are no twist joints.
@@ -79,8 +89,10 @@ fn palms(figure: &Figure, hand: usize, elbow: usize) -> Vec<usize> {
             && figure.gap(node, hand) < 0.35 * forearm
             && tip > 0.9 * forearm
     };
-    let unbranched =
-        |&node: &usize| tree.kids[node].len() == 1 && !matches!(tree.part(node), Part::Twist | Part::Other);
+    let unbranched = |&node: &usize| {
+        tree.kids[node].iter().filter(|&&kid| tree.levels[kid] > 0).count() == 1
+            && !matches!(tree.part(node), Part::Twist | Part::Other)
+    };
     // A hand that has all its fingers needs no more from the forearm.
     let whole = tree.kids[hand].iter().filter(|&&kid| tree.levels[kid] >= 2).count() >= 5;
     std::iter::once(hand).chain(beside.filter(|_| !whole).filter(is_digit).filter(unbranched)).collect()
@@ -137,8 +149,9 @@ fn label(figure: &Figure, hand: usize, mut chains: Vec<Chain>, forward: Vec3) ->
     let thumb = thumb.map(|i| chains.remove(i));
     for chain in &mut chains {
         // A metacarpal starts nearer to the wrist than it is long.
-        let joints = chain.iter().filter(|&&node| !figure.tree.marker(node)).count();
-        if joints >= 3 && figure.gap(hand, chain[0]) < 0.9 * figure.gap(chain[0], chain[1]) {
+        if joints(figure, chain).count() >= 3
+            && figure.gap(hand, chain[0]) < 0.9 * figure.gap(chain[0], chain[1])
+        {
             chain.remove(0);
         }
     }

@@ -169,7 +169,8 @@ fn likeness(figure: &Figure, limb: &Limb, kind: Kind) -> f32 {
     let turns = toes
         .map(|toe| toe - figure.at(end))
         .any(|foot| (0.06..0.6).contains(&(foot.length() / limb.length())) && cosine(foot, shin) < 0.8);
-    score + f32::from(turns) - 0.5 * fingers
+    let thigh = limb.lower.map_or(shin, |knee| figure.at(knee) - figure.at(limb.upper));
+    score + f32::from(turns) - 0.5 * fingers - 1.5 * (1.0 - cosine(thigh, shin))
 }
 
 /// The cost of reading `top` to `bottom` as one bone. Nodes between them must lie along it, as twist joints do.
@@ -191,6 +192,7 @@ fn passing_cost(figure: &Figure, top: usize, bottom: usize) -> Option<f32> {
         }
         cost += 0.3;
         if (0.03..0.97).contains(&share) {
+            cost += 0.3;
             shares[count] = share;
             count += 1;
         }
@@ -214,10 +216,10 @@ fn detached_end(figure: &Figure, upper: usize, lower: usize) -> Option<(usize, f
         let marked = tree.kids[lower].iter().any(|&marker| figure.gap(marker, foot) < 0.1 * shin.length());
         let guess =
             1.0 + 2.0 * (1.0 - cosine(thigh, shin)) + 0.5 * unusual(shin.length() / thigh.length(), 1.0, 0.3);
-        let helper = f32::from(tree.part(foot) == Part::Other) * 0.1;
-        helper + if marked { 0.6 } else { guess }
+        let helper = 0.1 * f32::from(tree.part(foot) == Part::Other || tree.idle(foot));
+        helper + if marked { 0.3 } else { guess + 2.0 * f32::from(tree.idle(foot)) }
     };
-    let real = |&foot: &usize| !tree.marker(foot) && !tree.idle(foot) && tree.levels[foot] <= 3;
+    let real = |&foot: &usize| !tree.marker(foot) && tree.levels[foot] <= 3;
     let near = |&foot: &usize| figure.gap(lower, foot) < 2.5 * thigh.length();
     best(loose.filter(real).filter(near), |foot| -cost(foot))
         .map(|foot| (foot, cost(foot)))

@@ -97,6 +97,7 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
     if skinned && !neutral {
         doubts.push("the bind pose is not a T-pose or an A-pose".to_owned());
     }
+    doubts.extend(refusal::left_behind(&tree, &roles));
     let root = overrides.root.unwrap_or_else(|| trunk::root(&figure, &roles, up, floor));
     refusal::check_root(skeleton, root, &roles)?;
     let Figure { pose: reference, world, .. } = figure;
@@ -147,8 +148,10 @@ fn find_roles(
     }
     let frames =
         tried.iter().filter_map(|(figure, found)| Some((figure, found.frame.as_ref()?, &found.rival)));
+    let thighs = |frame: &Frame| frame.legs.limbs[0].upper.min(frame.legs.limbs[1].upper);
+    let votes = |frame: &Frame| frames.clone().filter(|(_, other, _)| thighs(other) == thighs(frame)).count();
     let mut roles = Roles::new();
-    if let Some((figure, frame, rival)) = best(frames, |(_, frame, _)| frame.score) {
+    if let Some((figure, frame, rival)) = best(frames.clone(), |(_, frame, _)| (votes(frame), frame.score)) {
         let frame = face(figure, frame, worlds, pins, overrides, doubts);
         roles = trunk::roles(figure, &frame, pins);
         let stance = Stance::of(&roles, &figure.world);

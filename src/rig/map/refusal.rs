@@ -1,6 +1,6 @@
 //! The rigs that cannot take a clip, and what to say about them.
 
-use super::figure::Tree;
+use super::figure::{Tree, best};
 use super::overrides::REQUIRED;
 use super::search::Frame;
 use super::trunk::Roles;
@@ -105,4 +105,19 @@ pub(super) fn rival(tree: &Tree, chosen: &Frame, rival: &Frame) -> Option<String
             (!related).then(|| format!("the {kind} might instead start at {a} and {b}"))
         },
     )
+}
+
+/// A doubt about a large part of the skin whose joints hang from no mapped one, as in a control rig.
+pub(super) fn left_behind(tree: &Tree, roles: &Roles) -> Option<String> {
+    let skinned = || tree.nodes.iter().copied().filter(|&node| tree.joint[node] && tree.weight[node] > 0.0);
+    let loose = || skinned().filter(|&node| !roles.values().any(|&mapped| tree.under(node, mapped)));
+    let share = loose().map(|node| tree.weight[node]).sum::<f32>()
+        / skinned().map(|node| tree.weight[node]).sum::<f32>();
+    let heaviest = tree.skeleton.label(best(loose(), |node| tree.weight[node])?);
+    (share > 0.05).then(|| {
+        format!(
+            "{:.0}% of the skin is on joints that the body does not carry, such as {heaviest}",
+            100.0 * share
+        )
+    })
 }

@@ -72,10 +72,10 @@ pub(super) fn search(figure: &Figure, pins: &Pins) -> Found {
         let close = frames.iter().take_while(|other| other.score > best.score - 1.0);
         close.copied().find(|other| differs(&other.legs, &best.legs) || differs(&other.arms, &best.arms))
     });
-    let stand = frame.map(|frame| frame.legs).or(legs.first().copied());
-    let on_all_fours = stand.is_some_and(|stand| {
-        let others = legs.iter().chain(&arms).filter(|other| other.score > stand.score - 7.0);
-        others.into_iter().any(|other| differs(&stand, other) && stand.stands_beside(other))
+    let likeliest = legs.iter().filter(|pair| pair.score > legs[0].score - 2.0);
+    let on_all_fours = frame.iter().map(|frame| &frame.legs).chain(likeliest).any(|stand| {
+        let mut others = legs.iter().chain(&arms).filter(|other| other.score > stand.score - 7.0);
+        others.any(|other| stand.stands_beside(other) && differs(stand, other))
     });
     Found {
         frame,
@@ -196,18 +196,21 @@ fn strangeness(figure: &Figure, legs: &Pair, arms: &Pair) -> Option<f32> {
     }
     let trunk = arms.centre - legs.centre;
     let size = trunk.length();
+    // Any two stray joints could pass for legs with no knees, so those must stand right under the trunk.
+    let under = cosine(trunk, if legs.span() == Vec3::ZERO { Vec3::NEG_Y } else { legs.span() });
+    if legs.limbs[0].lower.is_none() && (under > -0.8 || legs.across.length() > 2.5 * size) {
+        return None;
+    }
     let mut cost = unusual(legs.length / size, 1.5, 0.7) + unusual(arms.length / size, 1.1, 0.45);
     cost += unusual(arms.length / legs.length, 0.72, 0.5);
     // Legs point away from the trunk, and both pairs lie across it.
-    cost += 3.0
-        * (1.0
-            + if legs.span() == Vec3::ZERO { -cosine(trunk, Vec3::Y) } else { cosine(trunk, legs.span()) });
+    cost += 3.0 * (1.0 + under);
     cost += 4.0 * (1.0 - cosine(legs.across, arms.across).abs());
     cost += 5.0 * (cosine(trunk, legs.across).powi(2) + cosine(trunk, arms.across).powi(2));
     cost += 2.0 * unusual((legs.across.length() / arms.across.length()).max(1.0), 1.0, 0.4);
     // Arms hang from a chest that is near them and further down the tree than the hips.
     let on_chest = arms.fork.filter(|&chest| !figure.tree.under(legs.limbs[0].upper, chest));
-    cost += if on_chest.is_some() { 0.0 } else { 1.5 };
+    cost += if on_chest.is_some() { 0.0 } else { 3.0 } + 0.3 * (1.0 - cosine(trunk, Vec3::Y));
     if let Some(chest) = on_chest {
         // Wings and capes start behind it, and pigtails above it on the head.
         let off_trunk =

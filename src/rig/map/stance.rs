@@ -59,10 +59,11 @@ impl Stance {
         self.points.iter().map(|[left, right]| left[0] - right[0]).sum::<Vec3>().normalize_or_zero()
     }
 
-    /// At a right angle to `up`, and on an axis where it nearly is.
+    /// At a right angle to `up`, and on an axis where it nearly is. A body in mid-stride sways further from it.
     pub fn forward(&self, up: Vec3) -> Vec3 {
         let forward = self.left().cross(up).normalize_or(up.any_orthonormal_vector());
-        Some(nearest_axis(forward)).filter(|axis| axis.dot(forward) > 0.997).unwrap_or(forward)
+        let near = if self.slouch().1 { 4f32 } else { 15.0 }.to_radians().cos();
+        Some(nearest_axis(forward)).filter(|axis| axis.dot(forward) > near).unwrap_or(forward)
     }
 
     /// The lowest of the legs' joints along `up`.

@@ -150,8 +150,10 @@ fn head(
         if tree.weighed {
             let flesh = tree.weight[node] + 0.3 * (tree.carried[node] - tree.weight[node]).min(heaviest);
             score += 3.0 * (flesh / heaviest).sqrt();
-        } else if tree.levels[node] == 1 {
-            score += if tipped && tree.kids[node].is_empty() && necks > 0 { -1.5 } else { 0.5 };
+        }
+        if tree.levels[node] == 1 {
+            let tip = tipped && tree.kids[node].is_empty() && necks > usize::from(tree.weighed);
+            score += if tip { -3.0 } else { 0.5 * f32::from(!tree.weighed) };
         }
         score
             + match tree.part(node) {

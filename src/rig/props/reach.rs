@@ -1,0 +1,152 @@
+//! Tells a prop from the arm that holds it: flesh stays near the bones, and a prop reaches past them.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::islands::{Islands, Vertex};
+use super::{FEWEST_VERTICES, RIGID};
+use crate::rig::{Body, Character, Role, Side, map};
+
+/// Distances from the bones, in units of the thickest likely forearm or gauntlet.
+const FLESH: f32 = 0.45;
+const PROP: f32 = 1.3;
+/// Up to this far, what both arms have alike is a pair of gloves or sleeves.
+const CLOTHING: f32 = 2.5;
+
+/// A forearm and its hand in the reference pose.
+pub(super) struct Arm {
+    upper: usize,
+    /// Per node, whether it moves with them.
+    owns: Vec<bool>,
+    /// Per mesh and vertex, the distance from the bones: 0 for a vertex that is not the arm's.
+    distances: Vec<Vec<f32>>,
+}
+
+impl Arm {
+    pub fn new(character: &Character, body: &Body, side: Side) -> Self {
+        let skeleton = &character.skeleton;
+        let upper = body.roles[&Role::UpperArm(side)];
+        let (lower, hand) = (body.joint(Role::LowerArm(side)), body.joint(Role::Hand(side)));
+        let top = lower.or(hand).unwrap_or(upper);
+        // An arm of one bone has no joint to say where it ends, so only what hangs from it can be told apart.
+        let owned = |node: usize| node != upper && skeleton.is_under(node, top);
+        let owns: Vec<bool> = (0..skeleton.len()).map(owned).collect();
+
+        let elbow = body.position(lower.unwrap_or(upper));
+        let outward = if lower.is_some() {
+            elbow - body.position(upper)
+        } else {
+            0.4 * body.height * side.sign() * body.left()
+        };
+        let wrist = hand.map_or(elbow + outward, |hand| body.position(hand));
+        let mut bones = vec![(elbow, wrist + 0.45 * (wrist - elbow))];
+        let fingers =
+            body.roles.iter().filter(|(role, _)| matches!(role, Role::Finger(on, ..) if *on == side));
+        for finger in fingers.map(|(_, &node)| node).chain(map::beside_hand(skeleton, body, side)) {
+            // Each bone goes on by half, for the fingertip after the last joint.
+            let (from, to) =
+                (body.position(skeleton.parent(finger).unwrap_or(finger)), body.position(finger));
+            bones.push((from, to + 0.5 * (to - from)));
+        }
+        let girth = (0.07 * body.height).max(0.35 * elbow.distance(wrist));
+        let distance = |point: Vec3| {
+            let to_bone = |&(from, to): &(Vec3, Vec3)| {
+                let share = ((point - from).dot(to - from)
+                    / from.distance_squared(to).max(f32::MIN_POSITIVE))
+                .clamp(0.0, 1.0);
+                point.distance_squared(from.lerp(to, share))
+            };
+            bones.iter().map(to_bone).fold(f32::MAX, f32::min).sqrt() / girth
+        };
+        let distances = character.meshes.iter().map(|mesh| {
+            let measure = |(vertex, &position): (usize, &Vec3)| {
+                let node = character.owner(mesh, vertex).0;
+                let bind = mesh.skin.zip(mesh.influences_of(vertex).first());
+                let local = || {
+                    bind.map_or(position, |(skin, first)| {
+                        character.skins[skin].inverse_binds[first.joint as usize].transform_point3(position)
+                    })
+                };
+                if owns[node] { distance(body.world[node].transform_point3(local())) } else { 0.0 }
+            };
+            mesh.positions.iter().enumerate().map(measure).collect()
+        });
+        Self { upper, distances: distances.collect(), owns }
+    }
+
+    fn distance(&self, &(mesh, vertex): &Vertex) -> f32 {
+        self.distances[mesh][vertex]
+    }
+
+    fn reach(&self, vertices: &[Vertex]) -> f32 {
+        vertices.iter().map(|vertex| self.distance(vertex)).fold(0.0, f32::max)
+    }
+}
+
+/// The vertices of each prop that reaches past an arm.
+pub(super) fn beyond_arms(character: &Character, arms: &[Arm; 2]) -> Vec<Vec<Vertex>> {
+    let meshes = &character.meshes;
+    let reaches =
+        |mesh: usize| arms.iter().any(|arm| arm.distances[mesh].iter().any(|&distance| distance > PROP));
+    let nodes: Vec<usize> =
+        (0..meshes.len()).filter(|&mesh| reaches(mesh)).map(|mesh| meshes[mesh].node).collect();
+    let islands = Islands::new(character, |mesh| nodes.contains(&meshes[mesh].node)).groups();
+    let [left, right] = arms.each_ref().map(|arm| on_arm(character, arm, &islands));
+    let mut found = Vec::new();
+    for (own, other, arm, other_arm) in
+        [(&left, &right, &arms[0], &arms[1]), (&right, &left, &arms[1], &arms[0])]
+    {
+        let clothing = |piece: &Vec<Vertex>| {
+            let reach = arm.reach(piece);
+            let alike = |twin: &Vec<Vertex>| {
+                10 * twin.len().abs_diff(piece.len()) <= piece.len()
+                    && (other_arm.reach(twin) - reach).abs() < 0.1
+            };
+            reach < CLOTHING && other.iter().any(alike)
+        };
+        found.extend(own.iter().filter(|piece| !clothing(piece)).cloned());
+    }
+    found
+}
+
+/// One prop for each mesh node that has any on this arm.
+fn on_arm(character: &Character, arm: &Arm, islands: &[Vec<Vertex>]) -> Vec<Vec<Vertex>> {
+    let owner = |&(mesh, vertex): &Vertex| character.owner(&character.meshes[mesh], vertex);
+    let node_of = |island: &[Vertex]| character.meshes[island[0].0].node;
+    let apart = |island: &[Vertex]| {
+        let on_arm = island.iter().filter(|vertex| arm.owns[owner(vertex).0]).count();
+        2 * on_arm > island.len() && island.iter().all(|vertex| owner(vertex).0 != arm.upper)
+    };
+    let mut props: BTreeMap<usize, Vec<Vertex>> = BTreeMap::new();
+    for island in islands.iter().filter(|island| arm.reach(island) > PROP) {
+        let prop = props.entry(node_of(island)).or_default();
+        if apart(island) {
+            prop.extend(island);
+        } else {
+            // One surface with the body: the prop starts where it leaves the flesh.
+            let outside = island.iter().copied().filter(|vertex| arm.distance(vertex) > FLESH).collect();
+            let pieces = Islands::of(character, outside).groups();
+            prop.extend(pieces.into_iter().filter(|piece| arm.reach(piece) > PROP).flatten());
+        }
+    }
+    for (&node, prop) in &mut props {
+        let of_node = || islands.iter().filter(|island| node_of(island) == node);
+        let alone = of_node().all(|island| apart(island));
+        let joint =
+            prop.iter().max_by(|a, b| arm.distance(a).total_cmp(&arm.distance(b))).map(|tip| owner(tip).0);
+        // A grip, a pommel or a boss is a small piece on the prop's joint that the other hand lacks.
+        let fitting = |island: &[Vertex]| {
+            let rigid = island.iter().map(owner).all(|(node, weight)| Some(node) == joint && weight > RIGID);
+            let twin = |other: &Vec<Vertex>| other.len() == island.len() && !arm.owns[owner(&other[0]).0];
+            rigid && !of_node().any(twin)
+        };
+        prop.extend(
+            of_node().filter(|island| arm.reach(island) <= PROP && (alone || fitting(island))).flatten(),
+        );
+        if !alone && prop.len() <= FEWEST_VERTICES {
+            prop.clear();
+        }
+    }
+    props.into_values().filter(|prop| !prop.is_empty()).collect()
+}

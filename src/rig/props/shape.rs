@@ -1,0 +1,103 @@
+//! Measures a posed prop by the principal axes of its surface.
+
+use glam::{Affine3A, Mat3, Vec3};
+
+use super::Prop;
+use crate::rig::{Body, Role};
+
+/// A box about a prop, in the space of the pose that it was measured in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shape {
+    /// The centre of its surface.
+    pub centre: Vec3,
+    /// Unit axes, from the one that it spreads most along to the least. Their signs mean nothing.
+    pub axes: [Vec3; 3],
+    /// Its extent along each axis.
+    pub size: Vec3,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Blade {
+    /// Unit length, from the hand toward the tip.
+    pub axis: Vec3,
+    /// The vertex that is furthest along `axis`.
+    pub tip: Vec3,
+    /// The normal of its flat, to either side.
+    pub flat: Vec3,
+}
+
+impl Shape {
+    /// Whether it is broad and thin like a shield, rather than long like a blade or a staff.
+    pub fn is_plate(&self) -> bool {
+        self.size.y > 0.5 * self.size.x && self.size.z < 0.75 * self.size.y
+    }
+}
+
+impl Prop {
+    /// Triangles count by their area, so that a finely modelled hilt does not tilt the blade.
+    pub fn shape(&self, world: &[Affine3A]) -> Shape {
+        let points: Vec<Vec3> = self.points.posed(world).map(Vec3::from).collect();
+        let mut samples = Vec::with_capacity(3 * self.triangles.len());
+        for [a, b, c] in self.triangles.iter().map(|corners| corners.map(|corner| points[corner as usize])) {
+            // The midpoints of the edges integrate a quadratic over a triangle exactly.
+            let area = (b - a).cross(c - a).length();
+            samples.extend([a.midpoint(b), b.midpoint(c), c.midpoint(a)].map(|point| (point, area)));
+        }
+        if samples.iter().all(|&(_, area)| area == 0.0) {
+            samples = points.iter().map(|&point| (point, 1.0)).collect();
+        }
+        let total: f32 = samples.iter().map(|(_, area)| area).sum();
+        let centre = samples.iter().map(|&(point, area)| point * (area / total)).sum::<Vec3>();
+        let spread = samples.iter().fold(Mat3::ZERO, |sum, &(point, area)| {
+            let offset = point - centre;
+            sum + Mat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z) * (area / total)
+        });
+        let axes = eigenvectors(spread);
+        let extent = |axis: Vec3| {
+            let along = || points.iter().map(|point| point.dot(axis));
+            along().fold(f32::MIN, f32::max) - along().fold(f32::MAX, f32::min)
+        };
+        Shape { centre, axes, size: Vec3::from(axes.map(extent)) }
+    }
+
+    /// The prop read as a blade, whose tip is the end further from the hand.
+    pub fn blade(&self, body: &Body, world: &[Affine3A]) -> Blade {
+        let ([axis, _, flat], grip) = (self.shape(world).axes, self.grip(body, world));
+        let along = |point: &Vec3| (*point - grip).dot(axis);
+        let tip =
+            self.points.posed(world).map(Vec3::from).max_by(|a, b| along(a).abs().total_cmp(&along(b).abs()));
+        let tip = tip.unwrap_or(grip);
+        Blade { axis: axis * along(&tip).signum(), tip, flat }
+    }
+
+    /// The normal of the prop read as a shield. It points away from the holding arm, and where
+    /// the arm is within half a centimetre of its plane, the way that the character faces.
+    pub fn face_normal(&self, body: &Body, world: &[Affine3A]) -> Vec3 {
+        let Shape { centre, axes: [.., normal], .. } = self.shape(world);
+        let away = (centre - self.grip(body, world)).dot(normal);
+        normal * if away.abs() > 0.5 * body.cm() { away } else { normal.dot(body.forward) }.signum()
+    }
+
+    /// The wrist of the holding arm, or else the joint that carries the prop.
+    fn grip(&self, body: &Body, world: &[Affine3A]) -> Vec3 {
+        let wrist = self.side().and_then(|side| body.joint(Role::Hand(side)));
+        let carrier = self.holder.and_then(|role| body.joint(role));
+        world[wrist.or(carrier).unwrap_or(self.joint)].translation.into()
+    }
+}
+
+/// Of a symmetric matrix, by falling eigenvalue. Jacobi's method.
+fn eigenvectors(mut matrix: Mat3) -> [Vec3; 3] {
+    let mut axes = Mat3::IDENTITY;
+    for (p, q) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(24) {
+        let angle = 0.5 * (2.0 * matrix.col(p)[q] / (matrix.col(p)[p] - matrix.col(q)[q])).atan();
+        let (sin, cos) = if angle.is_nan() { (0.0, 1.0) } else { angle.sin_cos() };
+        let mut turn = Mat3::IDENTITY;
+        (turn.col_mut(p)[p], turn.col_mut(p)[q], turn.col_mut(q)[p], turn.col_mut(q)[q]) =
+            (cos, sin, -sin, cos);
+        (matrix, axes) = (turn.transpose() * matrix * turn, axes * turn);
+    }
+    let mut order = [0, 1, 2];
+    order.sort_by(|&a, &b| matrix.col(b)[b].total_cmp(&matrix.col(a)[a]));
+    order.map(|axis| axes.col(axis).normalize())
+}
