@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
+use super::check::closing_table;
 use super::console::table;
 use super::graft::OutputArgs;
 use crate::{AddOptions, AddReport, AddedClip, Edits, Progress, Result, RootMotion};
@@ -38,6 +39,9 @@ pub(super) struct Args {
     /// Leave this node's meshes out of planting and checks
     #[arg(long, value_name = "NODE")]
     ignore: Vec<String>,
+    /// Limits for the checks, written before the run
+    #[arg(long, value_name = "FILE.toml")]
+    criteria: Option<PathBuf>,
     #[command(flatten)]
     edits: EditArgs,
 }
@@ -127,6 +131,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
         save_map: args.save_map,
         source_pose: args.source_pose,
         ignore: args.ignore,
+        criteria: args.criteria,
         progress: Progress::new(move |_, total| {
             shown.set_length(total as u64);
             shown.inc(1);
@@ -134,8 +139,9 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     };
     let report = crate::add(&args.character, &args.clips, &args.output.path, &options);
     bar.finish_and_clear();
-    console.report(&report?, text);
-    Ok(true)
+    let report = report?;
+    console.report(&report, text);
+    Ok(report.checks.passed)
 }
 
 fn text(report: &AddReport) -> Vec<String> {
@@ -152,12 +158,27 @@ fn text(report: &AddReport) -> Vec<String> {
             },
             facts
                 .heading_deg
-                .map(|heading| format!("{:.2} m/s at {heading:.0}°", facts.speed_m_s))
+                .map(|heading| format!("{:.2} m/s at {}°", facts.speed_m_s, heading.round() as i32))
                 .unwrap_or_default(),
             if facts.stride_m > 0.0 { format!("stride {:.2} m", facts.stride_m) } else { String::new() },
         ]
     };
-    let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
+    let mut lines = vec![format!("Character: {}", report.map)];
+    // A folder of downloads shares one rig, which is shown once.
+    let mut shown = Vec::<&crate::MapReport>::new();
+    for source in &report.sources {
+        let is_alike =
+            |map: &&crate::MapReport| map.roles == source.map.roles && map.doubts == source.map.doubts;
+        if !shown.iter().any(is_alike) {
+            let others = report.sources.iter().filter(|other| is_alike(&&other.map)).count() - 1;
+            let others = if others > 0 { format!(" and {others} more") } else { String::new() };
+            lines.push(format!("Source {}{others}: {}", source.file.display(), source.map));
+            shown.push(&source.map);
+        }
+    }
+    lines.push("Clips:".to_owned());
+    lines.extend(table(&report.clips.iter().map(row).collect::<Vec<_>>()));
+    lines.extend(closing_table(&report.checks));
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
     let count = report.clips.len();
     lines.push(format!(

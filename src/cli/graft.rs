@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
+use super::check::closing_table;
 use super::console::table;
 use crate::{GraftOptions, GraftReport, GraftedClip, OutputOptions, Result};
 
@@ -19,6 +20,12 @@ pub(super) struct Args {
     clips: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
+    /// Limits for the checks, written before the run
+    #[arg(long, value_name = "FILE.toml")]
+    criteria: Option<PathBuf>,
+    /// Leave this node's meshes out of the checks
+    #[arg(long, value_name = "NODE")]
+    ignore: Vec<String>,
 }
 
 // The flags of every command that adds clips to a character.
@@ -47,9 +54,11 @@ impl OutputArgs {
 
 /// Returns whether every check passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let options = GraftOptions { output: args.output.options(console) };
-    console.report(&crate::graft(&args.character, &args.clips, &args.output.path, &options)?, text);
-    Ok(true)
+    let options =
+        GraftOptions { output: args.output.options(console), criteria: args.criteria, ignore: args.ignore };
+    let report = crate::graft(&args.character, &args.clips, &args.output.path, &options)?;
+    console.report(&report, text);
+    Ok(report.checks.passed)
 }
 
 fn text(report: &GraftReport) -> Vec<String> {
@@ -64,6 +73,7 @@ fn text(report: &GraftReport) -> Vec<String> {
         ]
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
+    lines.extend(closing_table(&report.checks));
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
     let count = report.clips.len();
     lines.push(format!(

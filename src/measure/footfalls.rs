@@ -23,6 +23,7 @@ const RUNNING: f32 = 2.3;
 const TRAVELS: f32 = 0.2;
 /// With the pelvis lower than this the body lies or sits on the ground, and the feet bear no weight.
 const SEATED: f32 = 0.25;
+const FLAT_COSINE: f32 = 0.94; // 20°
 /// Shorter stays and shorter lifts than these (seconds) are noise.
 const SHORTEST_STAY: f32 = 0.03;
 const SHORTEST_LIFT: f32 = 0.07;
@@ -66,9 +67,16 @@ impl Ground {
         let pace = if travel > TRAVELS { travel / timeline.duration } else { velocity.length() };
         let still = still_speed(pace);
 
-        let resting =
-            samples(&markers).filter(|&(_, v)| v.distance(velocity) < still).map(|(level, _)| level);
-        let stood = quantile(resting, 0.1).unwrap_or(bottom);
+        let resting: Vec<_> = samples(&markers)
+            .filter(|&(_, v)| v.distance(velocity) < still)
+            .map(|(level, _)| level)
+            .collect();
+        let lowest = quantile(resting.iter().copied(), 0.1).unwrap_or(bottom);
+        let [a, b] = performance.floors;
+        let floor = if (a - lowest).abs() <= (b - lowest).abs() + 0.01 { a } else { b };
+        // A leap may rest longer in the air than on the floor that it starts from.
+        let on_floor = resting.iter().copied().filter(|level| (level - floor).abs() < LOW);
+        let stood = quantile(on_floor, 0.5).map_or(lowest, |level| level.min(lowest));
         let levels = local_levels(timeline, &markers, stood, |v| v.distance(velocity) < still);
         let path = performance.path();
         let [(left_firm, left), (right_firm, right)] = Side::BOTH.map(|side| {
@@ -95,14 +103,17 @@ impl Ground {
         });
         let (firm, contact) = ([left_firm, right_firm], [left, right]);
 
-        let [a, b] = performance.floors;
-        let floor = if (a - stood).abs() <= (b - stood).abs() + 0.01 { a } else { b };
+        let lowest_marker =
+            |frame: usize| markers.iter().fold(f32::MAX, |low, marker| low.min(marker.levels[frame]));
+        let upright = timeline.frames().filter(|&frame| is_upright(performance, frame));
+        let dangles = quantile(upright.map(lowest_marker), 0.5).is_some_and(|level| level < floor - LOW);
         let stands = contact.iter().flatten().any(|&down| down)
-            && ((stood - floor).abs() < LOW || bears_weight(performance, &markers, &contact, velocity, pace));
+            && ((stood - floor).abs() < LOW && !dangles
+                || bears_weight(performance, &markers, &contact, velocity, pace));
         let level = if stands { stood } else { floor };
         let deepest =
             performance.tracks.iter().flat_map(|track| &track.places).fold(f32::MAX, |low, p| low.min(p.y));
-        let solid = stands || deepest > level - 2.0 * LOW;
+        let solid = stands || !dangles && deepest > level - 2.0 * LOW;
         if stands {
             return Self { level, levels, velocity, solid, contact, firm };
         }
@@ -209,16 +220,22 @@ fn bears_weight(
 ) -> bool {
     let timeline = performance.timeline;
     let firm = (0..timeline.steps).filter(|&step| {
-        let upright = performance.between(Role::UpperArm, step) - performance.pelvis(step);
-        upright.y > 0.5 * upright.length()
+        is_upright(performance, step)
             && markers.iter().any(|marker| {
+                let is_flat =
+                    (performance.track(Role::Foot(marker.side)).turns[step] * Vec3::Y).y > FLAT_COSINE;
                 contact[marker.side as usize][step]
+                    && (is_flat || pace > STILL)
                     && performance.pelvis(step).y > marker.levels[step] + 0.5 * LEG
                     && marker.velocities[step].distance(ground) < 0.03_f32.max(0.6 * STILL_SHARE * pace)
             })
     });
-    // Under a skin the floor is known, so it takes a gait to overrule it.
-    firm.count() * 5 >= timeline.steps && (!performance.skinned || pace > STILL)
+    firm.count() * if pace > RUNNING { 10 } else { 5 } >= timeline.steps
+}
+
+fn is_upright(performance: &Performance, frame: usize) -> bool {
+    let trunk = performance.between(Role::UpperArm, frame) - performance.pelvis(frame);
+    trunk.y > 0.5 * trunk.length()
 }
 
 /// Fills blinks in a contact, then drops brushes with the ground.

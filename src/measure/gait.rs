@@ -39,7 +39,10 @@ impl Gait<'_> {
             facts.travels = keyed.length() > 0.5 * covered.length();
             facts.speed_m_s = rounded(covered.length() * self.unit / timeline.duration);
             facts.heading_deg = Some((covered.x.atan2(covered.z).to_degrees() * 10.0).round() / 10.0 + 0.0);
-            if let Some((period, stride)) = self.cycle(covered.length()) {
+            if let Some((period, stride)) = self
+                .cycle(covered.length())
+                .filter(|(_, stride)| *stride > 2.0 * SHORTEST_STEP * self.leg_length)
+            {
                 (facts.cycles, facts.stride_m) =
                     (rounded(timeline.duration / period), rounded(stride * self.unit));
             }

@@ -5,14 +5,16 @@
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::anatomy::{Anatomy, Limb, Part};
-use super::timeline::Timeline;
-use crate::rig::turns::{angle_between, arc, flat, rotation_of};
-use crate::rig::{Body, Character, Clip, Role, Sampler, Side};
+use super::timeline::{Timeline, smoothstep};
+use crate::rig::turns::{arc, flat, rotation_of};
+use crate::rig::{Body, Character, Clip, Role, Sampler, Side, slerp};
 
 /// Thigh plus shin of a 1.8 m human, in metres.
 pub(crate) const LEG: f32 = 0.85;
 /// A clip whose ends differ by less than this, in every segment but the fingers and toes, is a loop.
-const SEAM_DEGREES: f32 = 3.0;
+const SEAM_DEGREES: f32 = 5.0;
+/// Seconds: one frame at 24 Hz.
+const LONGEST_SEAM: f32 = 0.042;
 const SEAM_HEIGHT: f32 = 0.02;
 
 #[derive(Debug, Clone)]
@@ -37,8 +39,6 @@ pub(crate) struct Performance {
     pub home: Vec3,
     /// The levels at which the file may mean its floor to be.
     pub floors: [f32; 2],
-    /// As in `Anatomy`.
-    pub skinned: bool,
     /// The performer's own units per metre of this performance.
     pub unit: f32,
 }
@@ -93,7 +93,6 @@ impl Performance {
             toe_height: toe_height * at_rest,
             home: anatomy.pelvis() * at_rest,
             floors: [0.0, anatomy.to_body.translation.y * at_rest],
-            skinned: anatomy.skinned,
             unit: 1.0,
         };
         // The clip's own bone lengths count, since its keys may be in other units than the rest pose.
@@ -127,15 +126,49 @@ impl Performance {
     }
 
     pub fn ends_meet(&self) -> bool {
-        let last = self.timeline.steps;
-        let mut main =
+        self.seam().is_some()
+    }
+
+    /// If the last pose runs on into the first, the seconds of motion that are missing between them.
+    /// Exporters often leave out a loop's last frame, or cut it at a frame rate that it was not made for.
+    pub fn seam(&self) -> Option<f32> {
+        let (last, dt) = (self.timeline.steps, self.timeline.dt());
+        let spin = |from: Quat, to: Quat| {
+            let step = to * from.inverse();
+            (step * step.w.signum()).to_scaled_axis()
+        };
+        let main =
             self.tracks.iter().filter(|t| !matches!(t.part, Part::Role(Role::Finger(..) | Role::Toes(_))));
-        (self.pelvis(0).y - self.pelvis(last).y).abs() < SEAM_HEIGHT
-            && main.all(|track| angle_between(track.turns[0], track.turns[last]) < SEAM_DEGREES.to_radians())
+        // Per segment, what the ends differ by and how fast it turns at each.
+        let ends: Vec<_> = main
+            .map(|Track { turns, .. }| {
+                [
+                    spin(turns[last], turns[0]),
+                    spin(turns[last - 1], turns[last]) / dt,
+                    spin(turns[0], turns[1]) / dt,
+                ]
+            })
+            .collect();
+        let (along, weight) = ends.iter().fold((0.0, 1e-6), |(along, weight), [gap, out, on]| {
+            (along + gap.dot(out.midpoint(*on)), weight + out.midpoint(*on).length_squared())
+        });
+        let fits = |missing: &f32| {
+            let rise = |frame: usize| (self.pelvis(frame + 1).y - self.pelvis(frame).y).abs() / dt;
+            (self.pelvis(0).y - self.pelvis(last).y).abs()
+                < SEAM_HEIGHT + missing * rise(0).max(rise(last - 1))
+                && ends.iter().all(|[gap, out, on]| {
+                    gap.distance(out.midpoint(*on) * *missing)
+                        < SEAM_DEGREES.to_radians() + missing * out.distance(*on)
+                })
+        };
+        [(along / weight).clamp(0.0, LONGEST_SEAM), 0.0].into_iter().find(fits)
     }
 
     /// Makes this a loop, by spreading what its ends differ by over its whole length. Travel is kept.
     pub fn close_loop(&mut self) {
+        if let Some(missing) = self.seam().filter(|&missing| missing > 0.2 * self.timeline.dt()) {
+            self.catch_up(missing);
+        }
         let (timeline, travel) = (self.timeline, self.travel());
         for track in &mut self.tracks {
             let turn = track.turns[timeline.steps].inverse() * track.turns[0];
@@ -147,6 +180,26 @@ impl Performance {
             }
         }
         self.timeline.looping = true;
+    }
+
+    /// Hurries the second half along until it has played the seconds that are missing before the first frame.
+    fn catch_up(&mut self, missing: f32) {
+        let (timeline, path) = (self.timeline, self.path());
+        let (last, gap) = (timeline.steps, missing / timeline.dt());
+        for track in &mut self.tracks {
+            // About the pelvis, whose pace over the ground stays as it is.
+            let offsets: Vec<_> =
+                track.places.iter().zip(&path).map(|(place, pelvis)| *place - flat(*pelvis)).collect();
+            let turns = track.turns.clone();
+            for frame in timeline.frames() {
+                let at = frame as f32 + gap * smoothstep(0.5, 1.0, timeline.share(frame));
+                let from = (at as usize).min(last);
+                let (to, share) =
+                    if from == last { (0, (at - last as f32) / gap) } else { (from + 1, at.fract()) };
+                track.turns[frame] = slerp(turns[from], turns[to], share);
+                track.places[frame] = flat(path[frame]) + offsets[from].lerp(offsets[to], share);
+            }
+        }
     }
 
     /// Turns the whole performance about the vertical, then moves it.

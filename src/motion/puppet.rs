@@ -11,6 +11,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use super::ik::Solved;
 use super::twist::{self, Twist};
 use crate::measure::anatomy::{Anatomy, Limb, Part, Segment};
+use crate::rig::map::beside_hand;
 use crate::rig::turns::arc;
 use crate::rig::{Body, Character, Role, Side};
 
@@ -80,6 +81,10 @@ impl<'a> Puppet<'a> {
         let mut drives: BTreeMap<_, _> =
             segments.map(|segment| (segment.node, Drive::Segment(*segment))).collect();
         let mut adopted = detached(character, &anatomy);
+        for side in Side::BOTH {
+            let hand = anatomy.segment(Role::Hand(side)).node;
+            adopted.extend(beside_hand(skeleton, body, side).into_iter().map(|node| (node, hand)));
+        }
         let rider = pelvis_top(character, body, &rest).filter(|&top| Some(top) != rigging.root);
         adopted.extend(rider.map(|top| (top, hips)));
         adopted.extend(strays(character, body, &rest, rider.unwrap_or(hips), &drives));

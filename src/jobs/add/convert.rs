@@ -5,70 +5,38 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+pub(crate) use super::sources::{Sources, one_performance};
 use super::{AddOptions, Edits, RootMotion};
-use crate::formats::Detail;
-use crate::jobs::load::{Asset, Selection, select};
-use crate::measure::performance::Performance;
+use crate::checks::{Origin, Source};
+use crate::jobs::load::{Asset, in_order};
+use crate::jobs::nodes::ignored_meshes;
 use crate::measure::performer::Performer;
 use crate::motion::bake::Baker;
 use crate::motion::plant::Planter;
 use crate::motion::puppet::{Puppet, Rigging};
 use crate::motion::root;
 use crate::motion::stage::Stage;
-use crate::rig::map::{Overrides, detect};
-use crate::rig::{Body, Clip};
+use crate::rig::{Body, Clip, props};
 use crate::{Error, Result};
 
-/// Picked clips, with the body of each file that they come from.
-pub(crate) struct Sources {
-    pub selection: Selection,
-    /// One per asset of the selection.
-    pub bodies: Vec<Body>,
-}
-
-impl Sources {
-    pub fn open(specs: &[String], _options: &AddOptions) -> Result<Self> {
-        let selection = select(specs, Detail::Skeleton)?;
-        let body = |(index, asset): (usize, &Asset)| {
-            detect(&asset.character, &clips_of(&selection, index), &Overrides::default())
-                .map_err(|error| error.in_file(&asset.path))
-        };
-        let bodies: Vec<_> = selection.assets.par_iter().enumerate().map(body).collect();
-        Ok(Self { bodies: bodies.into_iter().collect::<Result<_>>()?, selection })
-    }
-
-    /// One per asset of the selection.
-    pub fn performers(&self) -> Vec<Performer<'_>> {
-        let assets = self.selection.assets.par_iter().zip(&self.bodies).enumerate();
-        assets
-            .map(|(index, (asset, body))| {
-                Performer::new(&asset.character, body, &clips_of(&self.selection, index))
-            })
-            .collect()
-    }
-
-    /// A pick as a performance that starts at the origin and faces forward, and the degrees that it was turned by.
-    pub fn perform(&self, performers: &[Performer], pick: usize) -> (Performance, f32) {
-        let pick = &self.selection.picks[pick];
-        let mut performance = performers[pick.asset].capture(&pick.clip);
-        let is_mocap =
-            self.selection.assets[pick.asset].path.extension().is_some_and(|e| e.eq_ignore_ascii_case("bvh"));
-        let turned = root::centre(&mut performance, is_mocap);
-        if performance.timeline.looping {
-            performance.close_loop();
-        }
-        (performance, turned)
-    }
-}
-
-fn clips_of(selection: &Selection, asset: usize) -> Vec<&Clip> {
-    selection.picks.iter().filter(|pick| pick.asset == asset).map(|pick| &pick.clip).collect()
-}
-
-pub(crate) struct Converted {
+pub(crate) struct Converted<'a> {
     /// One per pick, under its name.
     pub clips: Vec<Clip>,
     pub notes: Vec<String>,
+    /// One per source file.
+    pub performers: Vec<Performer<'a>>,
+}
+
+/// Where a pick's clip came from, for the checks.
+pub(crate) fn origin<'a>(
+    sources: &'a Sources,
+    performers: &'a [Performer],
+    pick: usize,
+    edits: &Edits,
+) -> Origin<'a> {
+    let pick = &sources.selection.picks[pick];
+    let source = Source { performer: &performers[pick.asset], clip: &pick.clip };
+    if edits.keeps_poses() { Origin::Retargeted(source) } else { Origin::Edited(source) }
 }
 
 /// Prepares a character, and hands it to `work`. `sliding` lists joints whose translation a pass will key.
@@ -84,10 +52,13 @@ pub(crate) fn with_stage<T>(
         RootMotion::Extract => Some(travel_node(base, body)?),
         _ => None,
     };
-    let puppet =
-        Puppet::new(character, body, &Rigging { root, sliding: sliding.to_vec(), still: Vec::new() });
+    let ignored = ignored_meshes(character, &options.ignore).map_err(|error| error.in_file(&base.path))?;
+    let (still, held) =
+        rayon::join(|| props::fingers_with_props(character, body), || props::held_vertices(character, body));
+    let puppet = Puppet::new(character, body, &Rigging { root, sliding: sliding.to_vec(), still });
     let keyed = base.document().map(|document| document.keyed()).unwrap_or_default();
-    let planter = || (!options.no_plant).then(|| Planter::new(&puppet, &[], |_, _| false));
+    let planter =
+        || (!options.no_plant).then(|| Planter::new(&puppet, &ignored, |mesh, vertex| held[mesh][vertex]));
     let (planter, baker) = rayon::join(planter, || Baker::new(&puppet, &keyed));
     work(&Stage { puppet: &puppet, planter, baker })
 }
@@ -106,13 +77,13 @@ fn travel_node(base: &Asset, body: &Body) -> Result<usize> {
 }
 
 /// `edits` gives those of each pick.
-pub(crate) fn convert<'a>(
+pub(crate) fn convert<'a, 'e>(
     base: &Asset,
     body: &Body,
-    sources: &Sources,
-    edits: impl Fn(usize) -> &'a Edits + Sync,
+    sources: &'a Sources,
+    edits: impl Fn(usize) -> &'e Edits + Sync,
     options: &AddOptions,
-) -> Result<Converted> {
+) -> Result<Converted<'a>> {
     let picks = &sources.selection.picks;
     let mut uppers = BTreeMap::new();
     for spec in (0..picks.len()).filter_map(|pick| edits(pick).upper.as_ref()) {
@@ -151,8 +122,8 @@ pub(crate) fn convert<'a>(
             options.progress.tell(done.fetch_add(1, Ordering::Relaxed) + 1, picks.len());
             Ok((clip, notes))
         };
-        let results: Vec<Result<_>> = (0..picks.len()).into_par_iter().with_max_len(1).map(one).collect();
-        let (clips, notes): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_>>()?;
+        let (clips, notes): (Vec<_>, Vec<_>) =
+            in_order((0..picks.len()).into_par_iter().with_max_len(1).map(one))?.into_iter().unzip();
         let mut notes = notes.concat();
         if stage.planter.as_ref().is_some_and(|planter| !planter.has_legs()) {
             notes.push(
@@ -160,18 +131,6 @@ pub(crate) fn convert<'a>(
                     .to_owned(),
             );
         }
-        Ok(Converted { clips, notes })
+        Ok(Converted { clips, notes, performers })
     })
-}
-
-/// The performance of a spec that must name one clip.
-pub(crate) fn one_performance(spec: &str, options: &AddOptions) -> Result<Performance> {
-    let sources = Sources::open(&[spec.to_owned()], options)?;
-    if let picks @ [_, _, ..] = &sources.selection.picks[..] {
-        let names: Vec<_> = picks.iter().map(|pick| pick.take.as_str()).collect();
-        let cause =
-            format!("\"{spec}\" names {} clips, where one is needed: {}", picks.len(), names.join(", "));
-        return Err(Error::new(cause, "pick one with FILE::CLIP"));
-    }
-    Ok(sources.perform(&sources.performers(), 0).0)
 }

@@ -3,20 +3,25 @@
 pub(crate) mod convert;
 mod edits;
 mod progress;
+mod sources;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::check::read_criteria;
 use super::graft::same_skeleton;
 use super::load::Asset;
-use super::output::{append, check_glb_output, name_clips};
+use super::map::{self, MapReport, Maps};
+use super::nodes::{ignored_meshes, node_names};
+use super::output::{append, check_glb_output, check_output, name_clips, write_file};
+use crate::checks::{self, Setup};
 use crate::formats::Detail;
-use crate::rig::map::{Overrides, detect};
-use crate::{ClipFacts, OutputOptions, Result};
-use convert::Sources;
+use crate::rig::Clip;
+use crate::{Checks, ClipFacts, Error, OutputOptions, Result};
 pub use edits::Edits;
 pub use progress::Progress;
+use sources::Sources;
 
 /// What becomes of a clip's travel.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -53,6 +58,8 @@ pub struct AddOptions {
     pub source_pose: Option<PathBuf>,
     /// Nodes whose meshes are neither kept out of the floor nor checked.
     pub ignore: Vec<String>,
+    /// A criteria file, whose limits replace the checks' defaults.
+    pub criteria: Option<PathBuf>,
     /// Told of each clip that is done.
     pub progress: Progress,
 }
@@ -63,10 +70,26 @@ pub struct AddOptions {
 pub struct AddReport {
     /// The file that was written.
     pub output: PathBuf,
+    /// How the character was understood.
+    pub map: MapReport,
+    /// How each source file was understood.
+    pub sources: Vec<SourceMap>,
+    /// The checks of the new clips. If one failed, the file is written all the same.
+    pub checks: Checks,
     /// The new clips, in order.
     pub clips: Vec<AddedClip>,
     /// What the user should know, a sentence each.
     pub notes: Vec<String>,
+}
+
+/// One source file of an [`AddReport`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct SourceMap {
+    /// The file.
+    pub file: PathBuf,
+    /// How it was understood.
+    pub map: MapReport,
 }
 
 /// One clip of an [`AddReport`].
@@ -82,7 +105,6 @@ pub struct AddedClip {
     /// Its length.
     pub duration_s: f32,
     /// What is stored with it.
-    #[serde(flatten)]
     pub facts: ClipFacts,
 }
 
@@ -102,29 +124,51 @@ pub fn add(
     output: impl AsRef<Path>,
     options: &AddOptions,
 ) -> Result<AddReport> {
-    let (character, output) = (character.as_ref(), output.as_ref());
-    check_glb_output(output, options.output.force, [character])?;
     let specs: Vec<_> = clips.iter().map(|spec| spec.as_ref().to_owned()).collect();
-    let (base, sources) =
-        rayon::join(|| Asset::open(character, Detail::Shape), || Sources::open(&specs, options));
-    let base = base?;
-    let body =
-        detect(&base.character, &[], &Overrides::default()).map_err(|error| error.in_file(character))?;
-    let sources = sources?;
+    run(character.as_ref(), &specs, output.as_ref(), options)
+}
+
+fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) -> Result<AddReport> {
+    let force = options.output.force;
+    check_glb_output(output, force, [character])?;
+    let maps = Maps::read(options.map.as_deref())?;
+    let criteria = options.criteria.as_deref().map(read_criteria).transpose()?.unwrap_or_default();
+    let open =
+        || Asset::open(character, Detail::Shape).and_then(|base| Ok((maps.character(&base, &[])?, base)));
+    let (base, sources) = rayon::join(open, || Sources::open(specs, options));
+    let ((body, base), sources) = (base?, sources?);
     let (assets, picks) = (&sources.selection.assets, &sources.selection.picks);
-    check_glb_output(output, options.output.force, assets.iter().map(|asset| &asset.path))?;
 
+    let upper = options.edits.upper.as_deref().map(super::spec::parse).transpose()?.map(|spec| spec.path);
+    let named = [&options.map, &options.source_pose, &options.criteria, &upper].into_iter().flatten();
+    let inputs: Vec<_> = assets.iter().map(|asset| &asset.path).chain(named).chain([&base.path]).collect();
+    for path in options.save_map.as_deref().into_iter().chain([output]) {
+        check_output(path, force, &inputs)?;
+    }
+    if options.save_map.as_deref() == Some(output) {
+        return Err(Error::new("it is both the output and the saved map", "give each a file of its own")
+            .in_file(output));
+    }
     // Named first, so that a clash is reported before the work is done.
-    let mut named: Vec<_> = picks
-        .iter()
-        .map(|pick| crate::rig::Clip { name: pick.clip.name.clone(), ..Default::default() })
-        .collect();
+    let mut named: Vec<_> =
+        picks.iter().map(|pick| Clip { name: pick.clip.name.clone(), ..Clip::default() }).collect();
     name_clips(&base, &mut named, &options.output)?;
-    let mut converted = convert::convert(&base, &body, &sources, |_| &options.edits, options)?;
-    converted.clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
+    if let Some(file) = &options.criteria {
+        let names: Vec<_> = named.iter().map(|clip| clip.name.as_str()).collect();
+        criteria.verify(&names, &node_names(&base.character)).map_err(|error| error.in_file(file))?;
+    }
 
-    let mut notes = base.notes.clone();
-    notes.append(&mut converted.notes);
+    let convert::Converted { mut clips, notes, performers } =
+        convert::convert(&base, &body, &sources, |_| &options.edits, options)?;
+    clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
+    let origins: Vec<_> =
+        (0..picks.len()).map(|pick| convert::origin(&sources, &performers, pick, &options.edits)).collect();
+    let ignored = ignored_meshes(&base.character, &options.ignore)?;
+    let setup = Setup { ignored: &ignored, criteria: &criteria, ..Setup::new(&base.character, Some(&body)) };
+    let checks = checks::run(setup, &clips, &origins);
+    checks.record(&mut clips);
+
+    let mut notes = [base.notes.clone(), maps.unused(assets), notes].concat();
     for (index, asset) in assets.iter().enumerate() {
         let mut own = picks.iter().filter(|pick| pick.asset == index);
         if own.all(|pick| same_skeleton(&base.character.skeleton, &asset.character.skeleton, &pick.clip)) {
@@ -134,13 +178,28 @@ pub fn add(
             ));
         }
     }
-    notes.extend(append(&base, &converted.clips, output, &options.output)?);
-    let added = converted.clips.into_iter().zip(picks).map(|(clip, pick)| AddedClip {
+    notes.extend(append(&base, &clips, output, &options.output)?);
+    let mapped: Vec<_> = assets.iter().zip(&sources.bodies).collect();
+    if let Some(path) = &options.save_map {
+        write_file(path, map::render((&base, &body), &mapped).as_bytes(), force)?;
+    }
+
+    let added = clips.into_iter().zip(picks).map(|(clip, pick)| AddedClip {
         source: assets[pick.asset].path.clone(),
         take: pick.take.clone(),
         duration_s: clip.duration(),
         name: clip.name,
         facts: ClipFacts { body: None, ..clip.facts.unwrap_or_default() },
     });
-    Ok(AddReport { output: output.to_owned(), clips: added.collect(), notes })
+    Ok(AddReport {
+        output: output.to_owned(),
+        map: MapReport::new(&base, &body),
+        sources: mapped
+            .iter()
+            .map(|(asset, body)| SourceMap { file: asset.path.clone(), map: MapReport::new(asset, body) })
+            .collect(),
+        checks,
+        clips: added.collect(),
+        notes,
+    })
 }

@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::check::read_criteria;
 use super::load::{self, Asset, Pick};
+use super::map::Maps;
+use super::nodes::{ignored_meshes, node_names};
 use super::output;
 pub use super::output::OutputOptions;
+use crate::checks::{self, Origin, Setup};
 use crate::formats::Detail;
-use crate::rig::{Character, Clip, map};
-use crate::{ClipFacts, Error, Result, measure};
+use crate::rig::{Body, Character, Clip};
+use crate::{Checks, ClipFacts, Error, Result, measure};
 pub(crate) use matching::{same_skeleton, transplant};
 
 /// The options of [`graft`].
@@ -20,6 +24,10 @@ pub(crate) use matching::{same_skeleton, transplant};
 pub struct GraftOptions {
     /// How the clips are named and written.
     pub output: OutputOptions,
+    /// A criteria file, whose limits replace the checks' defaults.
+    pub criteria: Option<PathBuf>,
+    /// Nodes whose meshes are not checked.
+    pub ignore: Vec<String>,
 }
 
 /// What [`graft`] wrote.
@@ -30,6 +38,8 @@ pub struct GraftReport {
     pub output: PathBuf,
     /// The new clips, in the order of the arguments.
     pub clips: Vec<GraftedClip>,
+    /// The checks of the new clips. If one failed, the file is written all the same.
+    pub checks: Checks,
     /// What else the user should know, a sentence each.
     pub notes: Vec<String>,
 }
@@ -70,12 +80,14 @@ pub fn graft(
     output: impl AsRef<Path>,
     options: &GraftOptions,
 ) -> Result<GraftReport> {
-    let (character, output, options) = (character.as_ref(), output.as_ref(), &options.output);
+    let (character, output) = (character.as_ref(), output.as_ref());
     let specs: Vec<_> = clips.iter().map(|spec| spec.as_ref().to_owned()).collect();
     run(character, &specs, output, options)
 }
 
-fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOptions) -> Result<GraftReport> {
+fn run(character: &Path, specs: &[String], output: &Path, options: &GraftOptions) -> Result<GraftReport> {
+    let GraftOptions { output: options, criteria: criteria_file, ignore } = options;
+    let criteria = criteria_file.as_deref().map(read_criteria).transpose()?.unwrap_or_default();
     if specs.is_empty() {
         return Err(Error::new("no clip is given", "name at least one, as FILE[::CLIP][=>NAME]"));
     }
@@ -100,7 +112,17 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOption
         origins.push((donor.path.clone(), take));
     }
     output::name_clips(&base, &mut clips, options)?;
-    measure_on(&base.character, &mut clips);
+    if let Some(file) = criteria_file {
+        let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
+        criteria.verify(&names, &node_names(&base.character)).map_err(|error| error.in_file(file))?;
+    }
+    let ignored = ignored_meshes(&base.character, ignore).map_err(|error| error.in_file(character))?;
+    let body = Maps::default().character(&base, &clips.iter().collect::<Vec<_>>()).ok();
+    measure_on(&base.character, body.as_ref(), &mut clips);
+    let setup =
+        Setup { ignored: &ignored, criteria: &criteria, ..Setup::new(&base.character, body.as_ref()) };
+    let checks = checks::run(setup, &clips, &vec![Origin::Copied; clips.len()]);
+    checks.record(&mut clips);
     notes.extend(output::append_with_extras(&base, &clips, &extras, output, options)?);
 
     let clips = clips.into_iter().zip(origins).map(|(clip, (source, take))| GraftedClip {
@@ -111,14 +133,13 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &OutputOption
         source,
         take,
     });
-    Ok(GraftReport { output: output.to_owned(), clips: clips.collect(), notes })
+    Ok(GraftReport { output: output.to_owned(), clips: clips.collect(), checks, notes })
 }
 
 /// Measures each clip afresh, since the soles are this character's, and keeps what was stored but not measured.
-fn measure_on(character: &Character, clips: &mut [Clip]) {
+pub(crate) fn measure_on(character: &Character, body: Option<&Body>, clips: &mut [Clip]) {
     let all: Vec<_> = clips.iter().collect();
-    let body = map::detect(character, &all, &map::Overrides::default()).ok();
-    let measured = measure::stride::own_facts(character, body.as_ref(), &all);
+    let measured = measure::stride::own_facts(character, body, &all);
     for (clip, measured) in clips.iter_mut().zip(measured) {
         let ClipFacts { planted, events, curves, more, .. } = clip.facts.take().unwrap_or_default();
         clip.facts = Some(ClipFacts { planted, events, curves, more, ..measured });

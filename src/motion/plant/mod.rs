@@ -96,34 +96,47 @@ impl<'a> Planter<'a> {
         let readings = self.read(take);
         pelvis::fit_travel(puppet, take, &readings, &ground.firm);
         pelvis::fit_height(puppet, take, &readings, self.has_legs());
-        let down = pelvis::is_down(performance, ground.level);
+        let pelvis::Support { down, fallen } = pelvis::Support::of(performance, ground.level);
 
         let limbs = Side::BOTH.map(|side| puppet.limb(Limb::leg(side)));
         if let [Some(left), Some(right)] = limbs {
             let mut legs =
                 [Leg::new(puppet, take, Side::Left, left), Leg::new(puppet, take, Side::Right, right)];
             let mut allowance = pelvis::allowance(puppet, take, &down);
+            let (mut depths, mut is_buried) = (Vec::new(), true);
             for round in 0..MOST_ROUNDS {
                 let readings = self.read(take);
-                let depths = self.depths(take, &allowance);
-                let mut worst = depths.iter().copied().fold(0.0, f32::max);
-                for (leg, reading) in legs.iter_mut().zip(&readings) {
+                let mut worst = 0.0_f32;
+                for ((leg, reading), firm) in legs.iter_mut().zip(&readings).zip(&ground.firm) {
                     worst = worst.max(leg.correct(take, reading, round == 0));
+                    if round == 0 {
+                        leg.give_up_far_skids(take, firm);
+                    }
                 }
-                if round == 0 {
-                    legs.iter().zip(&ground.firm).for_each(|(leg, firm)| leg.give_up_far_skids(take, firm));
+                if is_buried {
+                    depths = self.depths(take);
+                    // Most clips are clear of the floor from the start, and the pelvis hardly moves after that.
+                    is_buried = round == 0 || depths.iter().any(|&depth| depth > 0.0);
+                    for (frame, depth) in depths.iter_mut().enumerate() {
+                        let slack = legs.iter().map(|leg| leg.slack(take, frame)).fold(f32::MAX, f32::min);
+                        *depth = depth.min(if fallen[frame] {
+                            f32::MAX
+                        } else {
+                            allowance[frame].min(slack.max(0.0))
+                        });
+                    }
                 }
-                if round > 0 && worst < CLOSE_ENOUGH {
+                if round > 0 && depths.iter().copied().fold(worst, f32::max) < CLOSE_ENOUGH {
                     break;
                 }
-                pelvis::fit_reach(puppet, take, &legs, &depths, &down, &mut allowance);
+                pelvis::fit_reach(puppet, take, &legs, &depths, &fallen, &mut allowance);
                 legs.iter().for_each(|leg| leg.pose(puppet, take));
             }
             (0..2).for_each(|_| knees::calm(puppet, take, &legs));
             take.planted = take.contact.iter().flatten().any(|&down| down);
         } else {
             let [left, right] = self.read(take).map(|reading| reading.levels);
-            let depths = self.depths(take, &vec![f32::MAX; left.len()]);
+            let depths = self.depths(take);
             let lifts = take
                 .timeline
                 .frames()
@@ -139,12 +152,9 @@ impl<'a> Planter<'a> {
         Side::BOTH.map(|side| foot::read(self.puppet, take, side, &self.soles[side as usize]))
     }
 
-    /// Per frame, how far the trunk is under the floor, up to what it may still be raised by.
-    fn depths(&self, take: &Take, allowance: &[f32]) -> Vec<f32> {
+    /// Per frame, how far the trunk is under the floor.
+    fn depths(&self, take: &Take) -> Vec<f32> {
         let mut world = self.puppet.rest.clone();
-        let frames = take.postures.iter().zip(allowance);
-        frames
-            .map(|(posture, allowance)| self.trunk.depth(self.puppet, posture, &mut world).min(*allowance))
-            .collect()
+        take.postures.iter().map(|posture| self.trunk.depth(self.puppet, posture, &mut world)).collect()
     }
 }

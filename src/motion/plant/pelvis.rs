@@ -65,19 +65,36 @@ pub(super) fn fit_height(puppet: &Puppet, take: &mut Take, readings: &[Reading; 
     take.shift(puppet, rises.into_iter().map(|rise| Vec3::Y * rise));
 }
 
-/// Per frame from 0 to 1, whether the performer kneels, sits, lies or tumbles, so that more than the feet may be on the floor.
-pub(super) fn is_down(performance: &Performance, level: f32) -> Vec<f32> {
-    const NEAR: f32 = 0.2;
-    let limbs = Side::BOTH
-        .into_iter()
-        .flat_map(|side| [Role::UpperLeg(side), Role::LowerLeg(side), Role::LowerArm(side)]);
-    let tracks: Vec<_> = limbs.map(|role| performance.track(role)).chain([performance.head()]).collect();
-    let down = |frame: usize| {
-        let trunk = performance.between(Role::UpperArm, frame) - performance.pelvis(frame);
-        trunk.y < 0.3 * trunk.length() || tracks.iter().any(|track| track.places[frame].y < level + NEAR)
-    };
-    let flags: Vec<_> = performance.timeline.frames().map(|frame| f32::from(down(frame))).collect();
-    performance.timeline.envelope(&flags, 2.0 * DROP_SECONDS)
+/// How the performer is held up, per frame.
+pub(super) struct Support {
+    /// From 0 to 1, whether it kneels, sits, lies or tumbles, so that more than the feet may be on the floor.
+    pub down: Vec<f32>,
+    /// Whether it lies or tumbles, so that the feet need not be.
+    pub fallen: Vec<bool>,
+}
+
+impl Support {
+    pub fn of(performance: &Performance, level: f32) -> Self {
+        const NEAR: f32 = 0.2;
+        let timeline = performance.timeline;
+        let around = |holds: &dyn Fn(usize) -> bool| {
+            timeline.envelope(
+                &timeline.frames().map(|frame| f32::from(holds(frame))).collect::<Vec<_>>(),
+                DROP_SECONDS,
+            )
+        };
+        let fallen = |frame: usize| {
+            let (pelvis, shoulders) = (performance.pelvis(frame), performance.between(Role::UpperArm, frame));
+            pelvis.y < level + 1.5 * NEAR || shoulders.y < level + 2.5 * NEAR
+        };
+        let limbs = Side::BOTH
+            .into_iter()
+            .flat_map(|side| [Role::LowerLeg(side), Role::LowerArm(side), Role::Hand(side)]);
+        let tracks: Vec<_> = limbs.map(|role| performance.track(role)).collect();
+        let down =
+            |frame: usize| fallen(frame) || tracks.iter().any(|track| track.places[frame].y < level + NEAR);
+        Self { down: around(&down), fallen: around(&fallen).into_iter().map(|share| share > 0.0).collect() }
+    }
 }
 
 /// Per frame, how far the body may be raised to keep the trunk out of the floor.
@@ -96,13 +113,13 @@ pub(super) fn allowance(puppet: &Puppet, take: &Take, down: &[f32]) -> Vec<f32> 
 }
 
 /// Raises the trunk out of the floor by `depths`, then drops the pelvis until the legs reach their feet.
-/// Where the two conflict, a body that is down rests on its trunk and lets go of the feet.
+/// Where the two conflict, a fallen body rests on its trunk and lets go of the feet.
 pub(super) fn fit_reach(
     puppet: &Puppet,
     take: &mut Take,
     legs: &[Leg; 2],
     depths: &[f32],
-    down: &[f32],
+    fallen: &[bool],
     allowance: &mut [f32],
 ) {
     let timeline = take.timeline;
@@ -115,10 +132,8 @@ pub(super) fn fit_reach(
 
     let resting = timeline.envelope(&raises, DROP_SECONDS);
     for (side, leg) in legs.iter().enumerate() {
-        let lifted: Vec<_> = timeline
-            .frames()
-            .map(|f| down[f] > 0.0 && resting[f] > 0.0 && leg.slack(take, f) < 0.0)
-            .collect();
+        let lifted: Vec<_> =
+            timeline.frames().map(|f| fallen[f] && resting[f] > 0.0 && leg.slack(take, f) < 0.0).collect();
         take.contact[side].iter_mut().zip(lifted).for_each(|(contact, lifted)| *contact &= !lifted);
     }
     let needs: Vec<_> =

@@ -1,0 +1,114 @@
+//! The clips to be added, and the rigs that they come from.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::AddOptions;
+use crate::formats::Detail;
+use crate::jobs::load::{Asset, Selection, in_order, select};
+use crate::jobs::map::Maps;
+use crate::measure::performance::Performance;
+use crate::measure::performer::Performer;
+use crate::motion::root;
+use crate::rig::{Body, Character, Clip};
+use crate::{Error, Result};
+
+/// Picked clips, with the body of each file that they come from.
+pub(crate) struct Sources {
+    pub selection: Selection,
+    /// One per asset of the selection.
+    pub bodies: Vec<Body>,
+}
+
+impl Sources {
+    /// Follows the options' map and source pose.
+    pub fn open(specs: &[String], options: &AddOptions) -> Result<Self> {
+        if specs.is_empty() {
+            return Err(Error::new("no clip is given", "name at least one, as FILE[::CLIP][=>NAME]"));
+        }
+        let maps = Maps::read(options.map.as_deref())?;
+        let mut selection = select(specs, Detail::Skeleton)?;
+        if let Some(path) = &options.source_pose {
+            lend_pose(path, &maps, &mut selection.assets)?;
+        }
+        let assets = selection.assets.par_iter().enumerate();
+        let bodies = in_order(assets.map(|(index, asset)| maps.source(asset, &clips_of(&selection, index))))?;
+        Ok(Self { selection, bodies })
+    }
+
+    /// One per asset of the selection.
+    pub fn performers(&self) -> Vec<Performer<'_>> {
+        let assets = self.selection.assets.par_iter().zip(&self.bodies).enumerate();
+        assets
+            .map(|(index, (asset, body))| {
+                Performer::new(&asset.character, body, &clips_of(&self.selection, index))
+            })
+            .collect()
+    }
+
+    /// A pick as a performance that starts at the origin and faces forward, and the degrees that it was turned by.
+    pub fn perform(&self, performers: &[Performer], pick: usize) -> (Performance, f32) {
+        let pick = &self.selection.picks[pick];
+        let mut performance = performers[pick.asset].capture(&pick.clip);
+        let is_mocap =
+            self.selection.assets[pick.asset].path.extension().is_some_and(|e| e.eq_ignore_ascii_case("bvh"));
+        let turned = root::centre(&mut performance, is_mocap);
+        if performance.timeline.looping {
+            performance.close_loop();
+        }
+        (performance, turned)
+    }
+}
+
+/// The performance of a spec that must name one clip.
+pub(crate) fn one_performance(spec: &str, options: &AddOptions) -> Result<Performance> {
+    let sources = Sources::open(&[spec.to_owned()], options)?;
+    if let picks @ [_, _, ..] = &sources.selection.picks[..] {
+        let names: Vec<_> = picks.iter().map(|pick| pick.take.as_str()).collect();
+        let cause =
+            format!("\"{spec}\" names {} clips, where one is needed: {}", picks.len(), names.join(", "));
+        return Err(Error::new(cause, "pick one with FILE::CLIP"));
+    }
+    Ok(sources.perform(&sources.performers(), 0).0)
+}
+
+fn clips_of(selection: &Selection, asset: usize) -> Vec<&Clip> {
+    selection.picks.iter().filter(|pick| pick.asset == asset).map(|pick| &pick.clip).collect()
+}
+
+/// Gives the neutral pose of the file at `path` to every source that has its skeleton, joint for joint by name.
+fn lend_pose(path: &Path, maps: &Maps, sources: &mut [Asset]) -> Result<()> {
+    let lender = Asset::open(path, Detail::Skeleton)?;
+    let body = maps.source(&lender, &lender.clips()?.iter().collect::<Vec<_>>())?;
+    if !body.neutral {
+        return Err(Error::new(
+            "it shows no T-pose or A-pose",
+            "give a file that does, or leave --source-pose out",
+        )
+        .in_file(path));
+    }
+    // Without a namespace such as `mixamorig1:`.
+    let name = |character: &Character, node: usize| {
+        character.skeleton.nodes[node].name.rsplit(':').next().unwrap_or("").to_owned()
+    };
+    let mut lent = false;
+    for Asset { character, .. } in sources {
+        let nodes: std::collections::HashMap<_, _> =
+            (0..character.skeleton.len()).map(|node| (name(character, node), node)).collect();
+        let twin = |node: usize| nodes.get(&name(&lender.character, node)).copied();
+        let is_main = |role: &crate::rig::Role| !matches!(role, crate::rig::Role::Finger(..));
+        if !body.roles.iter().filter(|(role, _)| is_main(role)).all(|(_, &node)| twin(node).is_some()) {
+            continue;
+        }
+        let mut pose = character.skeleton.rest_pose();
+        for node in lender.character.skeleton.order_for(body.roles.values().copied()) {
+            if let Some(twin) = twin(node) {
+                pose[twin].rotation = body.reference[node].rotation;
+            }
+        }
+        (character.skins, character.pose_hints, lent) = (Vec::new(), vec![pose], true);
+    }
+    let help = "the pose must be of the same rig, with the same joint names";
+    if lent { Ok(()) } else { Err(Error::new("no source has its skeleton", help).in_file(path)) }
+}

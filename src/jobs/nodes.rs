@@ -1,0 +1,27 @@
+//! Nodes as users name them.
+
+use super::spec::{matching, nearest};
+use crate::rig::Character;
+use crate::{Error, Result};
+
+pub(crate) fn node_names(character: &Character) -> Vec<&str> {
+    character.skeleton.nodes.iter().map(|node| node.name.as_str()).collect()
+}
+
+/// The meshes on or under the nodes that `patterns` name. Each pattern must name one.
+pub(crate) fn ignored_meshes(character: &Character, patterns: &[String]) -> Result<Vec<usize>> {
+    let (names, mut nodes) = (node_names(character), Vec::new());
+    for pattern in patterns {
+        let found = matching(pattern, &names);
+        if found.is_empty() {
+            let help = nearest(pattern, names.iter().copied())
+                .map_or("`clipwright inspect` lists the nodes".to_owned(), |near| {
+                    format!("did you mean \"{near}\"?")
+                });
+            return Err(Error::new(format!("there is no node \"{pattern}\" to ignore"), help));
+        }
+        nodes.extend(found);
+    }
+    let is_ignored = |node: usize| character.skeleton.lineage(node).any(|above| nodes.contains(&above));
+    Ok((0..character.meshes.len()).filter(|&mesh| is_ignored(character.meshes[mesh].node)).collect())
+}
