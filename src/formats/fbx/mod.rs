@@ -6,4 +6,4 @@ pub(crate) mod sample;
 mod write;
 
 pub(crate) use read::Document;
-pub(crate) use write::{FRAME_RATES, write};
+pub(crate) use write::{Extras, FRAME_RATES, write};

@@ -1,21 +1,17 @@
-//! Meshes in the bind pose on the rebuilt skeleton, and textures in formats that Unreal reads.
-
-use std::io::Cursor;
+//! Meshes in the bind pose on the rebuilt skeleton.
 
 use glam::{Affine3A, Vec3};
 
+use super::looks::Looks;
 use super::names::Names;
 use super::rig::{Rig, mismatch};
 use crate::Result;
+use crate::formats::fbx::Extras;
 use crate::jobs::load::Asset;
-use crate::rig::{Character, Image, Influence, Material, Mesh, Node, Skeleton, Skin, Transform};
+use crate::rig::{Character, Influence, Mesh, Node, Skeleton, Skin, Transform};
 
-/// The joints, then a node for each of the source's meshes in their order. Also each mesh's morph names.
-pub(super) fn character(
-    asset: &Asset,
-    rig: &Rig,
-    notes: &mut Vec<String>,
-) -> Result<(Character, Vec<Vec<String>>)> {
+/// The joints, then a node for each of the source's meshes in their order.
+pub(super) fn character(asset: &Asset, rig: &Rig, notes: &mut Vec<String>) -> Result<(Character, Extras)> {
     let source = rig.source;
     let world = rig.skeleton.world(&rig.skeleton.rest_pose());
     let skin = Skin {
@@ -34,11 +30,11 @@ pub(super) fn character(
         };
         morph_names.push((0..mesh.morphs.len()).map(name).collect());
     }
-    let (materials, images) = materials(source, notes);
+    let Looks { materials, images, maps, .. } = Looks::of(asset, notes)?;
     let skeleton = Skeleton::new(nodes)?;
     Ok((
         Character { skeleton, skins: vec![skin], meshes, materials, images, ..Character::default() },
-        morph_names,
+        Extras { morph_names, maps },
     ))
 }
 
@@ -90,60 +86,4 @@ fn bound(rig: &Rig, source: &Mesh) -> Result<Mesh> {
     }
     mesh.skin = (!mesh.influences.is_empty()).then_some(0);
     Ok(mesh)
-}
-
-fn materials(source: &Character, notes: &mut Vec<String>) -> (Vec<Material>, Vec<Image>) {
-    let (mut images, mut places) = (Vec::new(), Vec::new());
-    let mut names = Names::for_files();
-    for image in &source.images {
-        let stem = image.name.rsplit_once('.').map_or(&*image.name, |(stem, _)| stem);
-        let stem = names.unique(stem, "texture");
-        let converted = importable(&image.bytes);
-        places.push(converted.is_some().then_some(images.len()));
-        match converted {
-            Some((extension, bytes)) => images.push(Image { name: format!("{stem}.{extension}"), bytes }),
-            None if image.bytes.is_empty() => notes
-                .push(format!("the texture {stem} is left out: its file is missing, or outside the folder")),
-            None => notes
-                .push(format!("the texture {stem} is left out: save it as PNG or JPEG, which Unreal reads")),
-        }
-    }
-    let mut names = Names::for_objects();
-    let material = |material: &Material| Material {
-        name: names.unique(&material.name, "material"),
-        image: material.image.and_then(|image| places[image]),
-        ..*material
-    };
-    (source.materials.iter().map(material).collect(), images)
-}
-
-/// The extension and the bytes of a picture in a format that Unreal reads.
-fn importable(bytes: &[u8]) -> Option<(&'static str, Vec<u8>)> {
-    let extension = match bytes {
-        [0x89, b'P', b'N', b'G', ..] => "png",
-        [0xFF, 0xD8, ..] => "jpg",
-        [b'B', b'M', ..] => "bmp",
-        [b'D', b'D', b'S', ..] => "dds",
-        [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => "tif",
-        [b'R', b'I', b'F', b'F', ..] => return Some(("png", webp_as_png(bytes)?)),
-        // TGA has no signature: these are its colour map flag and its image types.
-        [_, 0 | 1, 1..=3 | 9..=11, ..] => "tga",
-        _ => return None,
-    };
-    Some((extension, bytes.to_vec()))
-}
-
-fn webp_as_png(bytes: &[u8]) -> Option<Vec<u8>> {
-    /// An 8192 by 8192 picture with alpha.
-    const MAX_BYTES: usize = 256 << 20;
-    let mut decoder = image_webp::WebPDecoder::new(Cursor::new(bytes)).ok()?;
-    let mut pixels = vec![0; decoder.output_buffer_size().filter(|&size| size <= MAX_BYTES)?];
-    decoder.read_image(&mut pixels).ok()?;
-    let (width, height) = decoder.dimensions();
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width, height);
-    encoder.set_color(if decoder.has_alpha() { png::ColorType::Rgba } else { png::ColorType::Rgb });
-    encoder.set_compression(png::Compression::Fast);
-    encoder.write_header().ok()?.write_image_data(&pixels).ok()?;
-    Some(file)
 }

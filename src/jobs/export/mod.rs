@@ -2,6 +2,7 @@
 
 mod art;
 mod frames;
+mod looks;
 mod names;
 mod read_back;
 mod rig;

@@ -129,8 +129,13 @@ fn the_read_back_catches_a_joint_that_is_1_mm_off() {
     let clips = frames::bake_all(&rig, &sources, 60, &mut Vec::new());
     let mut bare = Character { skeleton: rig.skeleton.clone(), ..Character::default() };
     bare.skeleton.nodes[rig.carriers[roles[&Role::Head]].unwrap()].rest.translation.x += 0.001;
-    let errors =
-        read_back::compare(&fbx::write(&bare, &[], &clips, 60).unwrap(), &rig, &sources, &clips).unwrap();
+    let errors = read_back::compare(
+        &fbx::write(&bare, &Default::default(), &clips, 60).unwrap(),
+        &rig,
+        &sources,
+        &clips,
+    )
+    .unwrap();
     assert!((errors.joint_error_cm - 0.1).abs() < 0.001 && errors.limit_cm < 0.06, "{errors:?}");
 }
 
@@ -216,4 +221,25 @@ fn a_prop_is_skinned_to_its_joint_and_keeps_its_morphs() {
     assert!((ufbx::evaluate_blend_weight(&scene.anim_stacks[0].anim, morph, 0.25) - 0.25).abs() < 1e-6);
     let offset = ufbx::get_blend_shape_vertex_offset(&morph.keyframes[0].shape, 1);
     assert!((offset.y - 100.0).abs() < 1e-3);
+}
+
+#[test]
+fn base_colour_and_normal_textures_are_embedded() {
+    let character = Knight::default().build().character;
+    let mut glb = gltf::write_glb(&character, &[]).unwrap();
+    // A multiple of 4 bytes long, so that the chunks stay aligned.
+    let slot = br#""normalTexture":{"index":0},"#;
+    let at = glb.windows(4).position(|bytes| bytes == b"\"pbr").unwrap();
+    glb.splice(at..at, *slot);
+    for length in glb[8..16].as_chunks_mut().0 {
+        *length = (u32::from_le_bytes(*length) + slot.len() as u32).to_le_bytes();
+    }
+    let dir = TempDir::new().unwrap();
+    let (input, output) = (dir.path().join("in.glb"), dir.path().join("out.fbx"));
+    std::fs::write(&input, glb).unwrap();
+    export(input, &output, Engine::Unreal, &ExportOptions::default()).unwrap();
+    let scene = ufbx::load_memory(&std::fs::read(output).unwrap(), Default::default()).unwrap();
+    for map in [&scene.materials[0].fbx.diffuse_color, &scene.materials[0].fbx.normal_map] {
+        assert_eq!(*map.texture.as_ref().unwrap().content, *character.images[0].bytes);
+    }
 }

@@ -18,6 +18,7 @@ use crate::rig::{Character, Clip};
 struct Part<'a> {
     path: PathBuf,
     character: &'a Character,
+    extras: &'a fbx::Extras,
     /// Which of the clips it holds.
     clips: std::ops::Range<usize>,
 }
@@ -30,23 +31,25 @@ pub(super) fn export(file: &Path, output: &Path, options: &ExportOptions) -> Res
     let rig = Rig::new(&asset.character, &all, &mut notes)?;
     let sources = pick(all, &options.clips)?;
     let fps = frames::rate(&sources, options.fps)?;
-    let (character, morph_names) = art::character(&asset, &rig, &mut notes)?;
+    let (character, extras) = art::character(&asset, &rig, &mut notes)?;
     let clips = frames::bake_all(&rig, &sources, fps, &mut notes);
 
     let bare = Character { skeleton: rig.skeleton.clone(), ..Character::default() };
+    let none = fbx::Extras::default();
     let held = if options.split { 0 } else { clips.len() };
-    let mut parts = vec![Part { path: output.to_owned(), character: &character, clips: 0..held }];
+    let mut parts =
+        vec![Part { path: output.to_owned(), character: &character, extras: &extras, clips: 0..held }];
     let mut file_names = Names::for_files();
     for (at, clip) in clips.iter().enumerate().skip(held) {
         let mut name = output.file_stem().unwrap_or_default().to_owned();
         name.push(format!("_{}.fbx", file_names.unique(&clip.name, "clip")));
         let path = output.with_file_name(name);
         check_output(&path, options.force, [file])?;
-        parts.push(Part { path, character: &bare, clips: at..at + 1 });
+        parts.push(Part { path, character: &bare, extras: &none, clips: at..at + 1 });
     }
     let written = in_order(parts.par_iter().map(|part| {
         let baked = &clips[part.clips.clone()];
-        let bytes = fbx::write(part.character, &morph_names, baked, fps)?;
+        let bytes = fbx::write(part.character, part.extras, baked, fps)?;
         let errors = read_back::compare(&bytes, &rig, &sources[part.clips.clone()], baked)?;
         Ok((bytes, errors))
     }))?;

@@ -90,7 +90,8 @@ fn a_file_cut_anywhere_is_refused_or_has_lost_nothing() {
     let text = ascii(&[Take::walk("walk", 1.5)]);
     let (document, character) = open(&text, Detail::Shape).unwrap();
     let binary =
-        crate::formats::fbx::write(&character, &[Vec::new()], &[document.clip(0).unwrap()], 30).unwrap();
+        crate::formats::fbx::write(&character, &Default::default(), &[document.clip(0).unwrap()], 30)
+            .unwrap();
     for bytes in [text.as_bytes(), &binary] {
         let whole = open(bytes, Detail::Shape).unwrap().0.clip(0).unwrap();
         for end in FBX_MAGIC.len()..bytes.len() {

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::element::{Element, field, properties, property, vector};
-use super::{CM_PER_METRE, Id, Scene, matrix};
+use super::{CM_PER_METRE, Extras, Id, Scene, matrix};
 use crate::rig::{Character, Image, Material, Mesh, Skin};
 
 const UV_SET: &str = "UVMap";
@@ -12,13 +12,16 @@ const UV_SET: &str = "UVMap";
 pub(super) fn add_all(
     scene: &mut Scene,
     character: &Character,
-    morph_names: &[Vec<String>],
+    extras: &Extras,
     models: &[Id],
 ) -> Vec<Vec<Id>> {
     let textures: Vec<_> = character.images.iter().map(|image| add_texture(scene, image)).collect();
     let materials: Vec<_> = character.materials.iter().map(|m| add_material(scene, m, &textures)).collect();
+    for &(material, property, image) in &extras.maps {
+        scene.drive(textures[image], materials[material], property);
+    }
     let mut morphs = vec![Vec::new(); models.len()];
-    for (mesh, morph_names) in character.meshes.iter().zip(morph_names) {
+    for (at, mesh) in character.meshes.iter().enumerate() {
         let name = &character.skeleton.nodes[mesh.node].name;
         let geometry = scene.add(["Geometry", "Geometry", "Mesh"], name, geometry(mesh));
         scene.connect(geometry, models[mesh.node]);
@@ -28,7 +31,8 @@ pub(super) fn add_all(
         if let Some(skin) = mesh.skin {
             add_skin(scene, mesh, &character.skins[skin], geometry, models);
         }
-        morphs[mesh.node] = add_morphs(scene, mesh, morph_names, geometry);
+        morphs[mesh.node] =
+            add_morphs(scene, mesh, extras.morph_names.get(at).map_or(&[], |names| names), geometry);
     }
     morphs
 }
@@ -169,6 +173,8 @@ fn add_material(scene: &mut Scene, material: &Material, textures: &[Id]) -> Id {
             properties([
                 vector("DiffuseColor", "Color", "A", material.base_color.truncate().as_dvec3()),
                 property("DiffuseFactor", "Number", "A").value(1.0),
+                vector("EmissiveColor", "Color", "A", glam::DVec3::ZERO),
+                vector("NormalMap", "Vector3D", "", glam::DVec3::ZERO),
                 vector("TransparentColor", "Color", "A", glam::DVec3::ONE),
                 property("TransparencyFactor", "Number", "A").value(1.0 - alpha),
                 property("Opacity", "double", "").value(alpha),

@@ -18,20 +18,23 @@ pub(crate) const FRAME_RATES: [(u32, i32); 8] =
     [(24, 11), (25, 10), (30, 6), (48, 5), (50, 4), (60, 3), (100, 2), (120, 1)];
 const CM_PER_METRE: f64 = 100.0;
 
+/// What an FBX holds that a `Character` has no place for.
+#[derive(Default)]
+pub(crate) struct Extras {
+    /// A list per mesh.
+    pub morph_names: Vec<Vec<String>>,
+    /// A material, the FBX property that a texture drives, and that texture among the character's images.
+    pub maps: Vec<(usize, &'static str, usize)>,
+}
+
 /// The file for a character whose rest pose is its bind pose and whose meshes each have a node of their own, at
-/// the origin. `morph_names` has a list per mesh. Every channel and curve of a clip has one key per frame, at
-/// `fps`. Curves go on the first node.
-pub(crate) fn write(
-    character: &Character,
-    morph_names: &[Vec<String>],
-    clips: &[Clip],
-    fps: u32,
-) -> Result<Vec<u8>> {
+/// the origin. Every channel and curve of a clip has one key per frame, at `fps`. Curves go on the first node.
+pub(crate) fn write(character: &Character, extras: &Extras, clips: &[Clip], fps: u32) -> Result<Vec<u8>> {
     let mut scene = Scene::default();
     let curves: BTreeSet<_> =
         clips.iter().flat_map(|clip| &clip.facts).flat_map(|f| f.curves.keys()).collect();
     let models = add_nodes(&mut scene, character, &curves);
-    let morphs = mesh::add_all(&mut scene, character, morph_names, &models);
+    let morphs = mesh::add_all(&mut scene, character, extras, &models);
     let targets = take::Targets { skeleton: &character.skeleton, models: &models, morphs: &morphs };
     let ends: Vec<_> = clips.iter().map(|clip| take::add(&mut scene, clip, &targets, fps)).collect();
 
