@@ -1,13 +1,16 @@
 //! The command line: arguments in, text or JSON out. One file per command, and no logic.
 
 mod add;
+mod build;
 mod check;
 mod compare;
+mod completions;
 mod console;
 mod contact;
 mod demo;
 mod export;
 mod graft;
+mod init;
 mod inspect;
 mod sfx;
 mod sheet;
@@ -38,6 +41,9 @@ enum Command {
     Add(add::Args),
     Graft(graft::Args),
     Sheet(sheet::Args),
+    Completions(completions::Args),
+    Build(build::Args),
+    Init(init::Args),
     Contact(contact::Args),
     Check(check::Args),
     Stride(stride::Args),
@@ -59,6 +65,9 @@ pub fn main() -> ExitCode {
         Command::Add(args) => add::run(args, &console),
         Command::Graft(args) => graft::run(args, &console),
         Command::Sheet(args) => sheet::run(args, &console),
+        Command::Completions(args) => completions::run(args, &console),
+        Command::Build(args) => build::run(args, &console),
+        Command::Init(args) => init::run(args, &console),
         Command::Contact(args) => contact::run(args, &console),
         Command::Check(args) => check::run(args, &console),
         Command::Stride(args) => stride::run(args, &console),

@@ -7,6 +7,7 @@ pub(crate) mod fbx;
 pub(crate) mod gltf;
 pub(crate) mod map_file;
 pub(crate) mod move_file;
+pub(crate) mod recipe;
 pub(crate) mod rig_file;
 pub(crate) mod sniff;
 pub(crate) mod text;

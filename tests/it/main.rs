@@ -1,6 +1,7 @@
 //! Tests of the command line and the public library, in one binary so that they link once.
 
 mod add;
+mod build;
 mod check;
 mod common;
 mod compare;
@@ -9,6 +10,7 @@ mod demo;
 mod export;
 mod gltf;
 mod graft;
+mod init;
 mod inputs;
 mod inspect;
 mod sfx;
