@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
+use super::check::closing_table;
 use crate::{DemoOptions, DemoReport, Result};
 
 /// Generate a knight and some motions, and run the real pipeline on them
@@ -16,13 +17,15 @@ pub(super) struct Args {
 
 /// Returns whether every check passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    console.report(&crate::demo(args.folder, &DemoOptions { force: console.force })?, text);
-    Ok(true)
+    let report = crate::demo(args.folder, &DemoOptions { force: console.force })?;
+    console.report(&report, text);
+    Ok(report.checks.passed)
 }
 
 fn text(report: &DemoReport) -> Vec<String> {
     let mut lines = vec!["Generated a knight, and motions on another skeleton. Then ran:".to_owned()];
     lines.extend(report.commands.iter().map(|command| format!("  {command}")));
+    lines.extend(closing_table(&report.checks));
     let names: Vec<_> = report.clips.iter().map(|clip| clip.name.as_str()).collect();
     lines.push(format!("The knight has the clips {}. Wrote:", names.join(", ")));
     lines.extend(report.files.iter().map(|file| format!("  {}", file.display())));

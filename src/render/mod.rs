@@ -12,6 +12,8 @@ mod framing;
 mod layout;
 mod raster;
 mod strip;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod view;
 

@@ -77,11 +77,28 @@ impl Raster {
         // The weights of `b` and `c`, and how they change from pixel to pixel.
         let (u_x, u_y, v_x, v_y) = (ac.y * per_area, -ac.x * per_area, -ab.y * per_area, ab.x * per_area);
         let id = Vec4::splat(f32::from_bits(index));
-        let xs = SAMPLE_X + (left as f32 - a.x);
-        for y in low.y as u32..(high.y as u32).min(self.height as u32) {
-            let ys = SAMPLE_Y + (y as f32 - a.y);
-            let (mut u, mut v) = (xs * u_x + ys * u_y, xs * v_x + ys * v_y);
-            let row = y as usize * self.width + left..y as usize * self.width + right;
+        let (top, bottom) = (low.y as u32, (high.y as u32).min(self.height as u32));
+        let (xs, ys) = (SAMPLE_X + (left as f32 - a.x), SAMPLE_Y + (top as f32 - a.y));
+        let (first_u, first_v) = (xs * u_x + ys * u_y, xs * v_x + ys * v_y);
+        // Each row is walked only between the columns where the three weights pass zero.
+        let first_w = Vec4::ONE - first_u - first_v;
+        let most = Vec3A::new(first_u.max_element(), first_v.max_element(), first_w.max_element()) + SLACK;
+        let (across, down) = (Vec3A::new(u_x, v_x, -u_x - v_x), Vec3A::new(u_y, v_y, -u_y - v_y));
+        let (opens, closes, per_column) =
+            (across.cmpgt(Vec3A::ZERO), across.cmplt(Vec3A::ZERO), -across.recip());
+        let columns = Vec3A::splat((right - left) as f32);
+        for y in top..bottom {
+            let rows = (y - top) as f32;
+            let zeros = (most + down * rows) * per_column;
+            let from = Vec3A::select(opens, zeros + 0.99, Vec3A::ZERO).max_element() as u32;
+            let to = Vec3A::select(closes, zeros + 1.01, columns).min(columns).min_element() as u32;
+            if from >= to {
+                continue;
+            }
+            let mut u = first_u + (u_x * from as f32 + u_y * rows);
+            let mut v = first_v + (v_x * from as f32 + v_y * rows);
+            let start = y as usize * self.width + left;
+            let row = start + from as usize..start + to as usize;
             for (depth, triangle) in self.depths[row.clone()].iter_mut().zip(&mut self.triangles[row]) {
                 let z = u * ab.z + v * ac.z + a.z;
                 let nearest = u.min(v).min(Vec4::ONE - u - v).cmpge(Vec4::splat(-SLACK)) & z.cmplt(*depth);

@@ -16,7 +16,7 @@ pub enum View {
     Side,
     /// From the front
     Front,
-    /// From between the front and its right
+    /// From between the front and its left
     Quarter,
     /// From its left
     Left,
@@ -31,7 +31,7 @@ impl View {
     pub(super) fn rotation(self) -> Mat3A {
         let yaw = match self {
             View::Front => 0.0_f32,
-            View::Quarter => 38.0,
+            View::Quarter => -38.0,
             View::Side => 90.0,
             View::Back => 180.0,
             View::Left => 270.0,

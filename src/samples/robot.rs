@@ -22,8 +22,9 @@ const COIL: Paint = [36, 150, 170];
 
 const HIP: Vec3 = vec3(0.13, 0.93, 0.0);
 const ANKLE: Vec3 = vec3(0.27, 0.2, 0.0);
-const THIGH_LENGTH: f32 = 0.27;
-const SPRING_LENGTH: f32 = 0.41;
+const THIGH_LENGTH: f32 = 0.31;
+/// It ends just short of the ankle. Any higher, and its end would pass for the ankle itself.
+const SPRING_LENGTH: f32 = 0.425;
 
 /// How far down the spring each coil helper is.
 pub(crate) const COIL_SHARES: [f32; 3] = [1.0 / 3.0, 0.5, 2.0 / 3.0];
@@ -152,7 +153,7 @@ fn leg(model: &mut Model, mirror: Affine3A, pelvis: usize, side: Side) {
 
     let disc = |from: f32, to: f32, r: f32, paint| [(from, r, r, 0.0, paint), (to, r, r, 0.0, paint)];
     model.ball(at(0.0), 0.07, RUBBER, thigh);
-    let piston = [(0.04, 0.05, PANEL), (0.07, 0.064, PANEL), (0.19, 0.056, PANEL), (0.23, 0.036, PANEL)];
+    let piston = [(0.04, 0.05, PANEL), (0.07, 0.064, PANEL), (0.23, 0.056, PANEL), (0.27, 0.036, PANEL)];
     model.loft(space, &round(10), &piston.map(|(y, r, paint)| (y, r, r, 0.0, paint)), rigid(thigh));
     model.ball(at(THIGH_LENGTH - 0.01), 0.052, RUBBER, top);
     model.loft(space, &round(10), &disc(THIGH_LENGTH, THIGH_LENGTH + 0.02, 0.072, METAL), rigid(top));

@@ -1,8 +1,9 @@
 use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use super::*;
+use crate::rig::map::{Overrides, detect};
 use crate::rig::skinning::Points;
-use crate::rig::{Character, Clip, Role, Sampler, Side};
+use crate::rig::{Character, Clip, Property, Role, Sampler, Side};
 
 fn world_at(character: &Character, clip: &Clip, time: f32) -> Vec<Affine3A> {
     let mut pose = character.skeleton.rest_pose();
@@ -12,6 +13,22 @@ fn world_at(character: &Character, clip: &Clip, time: f32) -> Vec<Affine3A> {
 
 fn skin(character: &Character, world: &[Affine3A]) -> Vec<Vec3A> {
     Points::of_mesh(character, &character.meshes[0], None).posed(world).collect()
+}
+
+/// The actor's keys on the joints of the same roles, with the hips moved to the sample's own height.
+fn copied(motion: Move, sample: &Sample) -> Clip {
+    let (actor, mut clip) = (actor(), motion.clip());
+    let hips =
+        |sample: &Sample| sample.character.skeleton.nodes[sample.roles[&Role::Hips]].rest.translation.y;
+    let scale = hips(sample) / hips(&actor);
+    clip.channels.retain_mut(|channel| {
+        if channel.property == Property::Translation {
+            channel.values.iter_mut().for_each(|value| *value *= scale);
+        }
+        let role = actor.roles.iter().find(|(_, node)| **node == channel.node).unwrap().0;
+        sample.roles.get(role).map(|&node| channel.node = node).is_some()
+    });
+    clip
 }
 
 /// The heel, the ball and the tip of one of the actor's soles.
@@ -98,13 +115,9 @@ fn props_are_rigid_on_the_hands_that_are_asked_for() {
 
 #[test]
 fn disguises_leave_the_posed_skin_where_it_was() {
-    let Sample { character, roles } = Knight::default().build();
-    let mut clip = Move::Run.clip();
-    let actor = actor();
-    clip.channels.retain_mut(|channel| {
-        let role = actor.roles.iter().find(|(_, node)| **node == channel.node).unwrap().0;
-        roles.get(role).map(|&node| channel.node = node).is_some()
-    });
+    let knight = Knight::default().build();
+    let clip = copied(Move::Run, &knight);
+    let Sample { character, roles } = knight;
     let before = skin(&character, &world_at(&character, &clip, 0.31));
 
     let (mut changed, mut clips) = (character.clone(), [clip]);
@@ -118,4 +131,33 @@ fn disguises_leave_the_posed_skin_where_it_was() {
     );
     assert!(new.iter().enumerate().filter(|(old, new)| old != *new).count() > 30);
     assert!(!changed.skeleton.nodes[new[roles[&Role::Head]]].rest.rotation.is_near_identity());
+}
+
+#[test]
+fn every_sample_is_mapped_as_it_was_built() {
+    for Sample { character, roles } in [Knight::default().build(), actor(), robot()] {
+        let body = detect(&character, &[], &Overrides::default()).unwrap();
+        for side in Side::BOTH {
+            let limbs =
+                [Role::UpperLeg, Role::LowerLeg, Role::Foot, Role::UpperArm, Role::LowerArm, Role::Hand];
+            for role in limbs.map(|role| role(side)).into_iter().chain([Role::Hips, Role::Head]) {
+                assert_eq!(
+                    body.joint(role),
+                    Some(roles[&role]),
+                    "{role} of {} nodes",
+                    character.skeleton.len()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn copied_rotations_sink_the_robots_boots_by_centimetres() {
+    let robot = robot();
+    let walk = copied(Move::Walk, &robot);
+    let posed = (0..22)
+        .flat_map(|step| skin(&robot.character, &world_at(&robot.character, &walk, step as f32 * 0.05)));
+    let lowest = posed.map(|point| point.y).fold(f32::MAX, f32::min);
+    assert!(lowest < -0.03, "{lowest}");
 }

@@ -1,1 +1,58 @@
-//! To be written.
+//! `clipwright demo`.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crate::common::{clipwright, glb_json};
+
+/// A folder that the demo has been run in, for any test to read: `knight.rest.glb`, `moves.glb`, `knight.glb`.
+pub fn folder() -> &'static Path {
+    static FOLDER: LazyLock<std::path::PathBuf> = LazyLock::new(|| {
+        let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        clipwright(scratch, ["demo", "demo", "--force"]).exits(0);
+        scratch.join("demo")
+    });
+    &FOLDER
+}
+
+#[test]
+fn the_knight_is_valid_and_has_its_clips() {
+    let knight = glb_json(folder().join("knight.glb"));
+    let names: Vec<_> = knight["animations"].as_array().unwrap().iter().map(|clip| &clip["name"]).collect();
+    assert_eq!(names[..7], ["idle", "walk", "run", "left", "right", "back", "jump"]);
+    crate::gltf::assert_valid(&folder().join("knight.glb"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_printed_commands_remake_the_same_files_and_a_second_run_is_welcome() {
+    let (dir, name) = (tempfile::tempdir().unwrap(), "-it's a $HOME::x");
+    let report = clipwright(&dir, ["demo", "--json", "--", name]).exits(0).json();
+    let outputs = ["knight.glb", "knight.png"].map(|file| dir.path().join(name).join(file));
+    let before = outputs.each_ref().map(|file| fs::read(file).unwrap());
+    outputs.iter().for_each(|file| fs::remove_file(file).unwrap());
+    for command in report["commands"].as_array().unwrap() {
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.env("PATH", Path::new(env!("CARGO_BIN_EXE_clipwright")).parent().unwrap());
+        let run = shell.current_dir(&dir).args(["-c", command.as_str().unwrap()]).output().unwrap();
+        assert!(run.status.success(), "{command}: {run:?}");
+    }
+    assert!(before == outputs.each_ref().map(|file| fs::read(file).unwrap()));
+
+    clipwright(&dir, ["demo", "--", name]).exits(0);
+    fs::write(&outputs[0], "my edit").unwrap();
+    clipwright(&dir, ["demo", "--", name]).refuses(&["knight.glb", "changed"]);
+    assert_eq!(fs::read(&outputs[0]).unwrap(), b"my edit");
+}
+
+#[test]
+fn someone_elses_file_stops_it_before_anything_is_written() {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("knight.png"), "mine").unwrap();
+    clipwright(&dir, ["demo", "."]).refuses(&["knight.png", "did not write", "--force"]);
+    clipwright(&dir, ["demo", "knight.png"]).refuses(&["knight.png", "another folder"]);
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), 1);
+    fs::write(dir.path().join(".clipwright-demo.json"), r#"{"version": 2}"#).unwrap();
+    clipwright(&dir, ["demo", "."]).refuses(&["later version"]);
+}

@@ -9,16 +9,15 @@ use serde::Serialize;
 use super::output::write_file;
 use crate::formats::gltf::write_glb;
 use crate::samples::{Knight, Move, actor};
-use crate::{AddOptions, AddedClip, Error, OutputOptions, Result, SheetOptions, View};
+use crate::{AddOptions, AddedClip, Checks, Error, OutputOptions, Result, SheetOptions, View};
 use folder::Folder;
 
 const BARE_KNIGHT: &str = "knight.rest.glb";
 const MOVES: &str = "moves.glb";
 const KNIGHT: &str = "knight.glb";
 const SHEET: &str = "knight.png";
-const GIF: &str = "knight.gif";
 /// Every file that the demo writes, in order.
-const FILES: &[&str] = &[BARE_KNIGHT, MOVES, KNIGHT, SHEET, GIF];
+const FILES: &[&str] = &[BARE_KNIGHT, MOVES, KNIGHT, SHEET];
 
 /// Options of [`demo`].
 #[derive(Debug, Clone, Default)]
@@ -38,6 +37,8 @@ pub struct DemoReport {
     pub commands: Vec<String>,
     /// The clips that were put on the knight.
     pub clips: Vec<AddedClip>,
+    /// The checks of those clips.
+    pub checks: Checks,
 }
 
 /// Writes a generated knight and seven motions for another skeleton into `folder`, puts the motions on the
@@ -76,17 +77,15 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
     let added = folder.make(KNIGHT, |file| crate::add(at(BARE_KNIGHT), &[at(MOVES)], file, &add))?;
     ran(&["add", &at(BARE_KNIGHT), &at(MOVES)], KNIGHT);
 
-    let sheet = SheetOptions { force: true, size: Some(220), ..Default::default() };
+    let sheet = SheetOptions { force: true, views: vec![View::Quarter], ..Default::default() };
     folder.make(SHEET, |file| crate::sheet(&[at(KNIGHT)], file, &sheet))?;
-    ran(&["sheet", &at(KNIGHT), "--size", "220"], SHEET);
-    let gif = SheetOptions { views: vec![View::Quarter], ..sheet };
-    folder.make(GIF, |file| crate::sheet(&[at(KNIGHT)], file, &gif))?;
-    ran(&["sheet", &at(KNIGHT), "--size", "220", "--views", "quarter"], GIF);
+    ran(&["sheet", &at(KNIGHT), "--views", "quarter"], SHEET);
 
     Ok(DemoReport {
         files: FILES.iter().map(|name| folder.file(name)).collect(),
         commands,
         clips: added.clips,
+        checks: added.checks,
     })
 }
 

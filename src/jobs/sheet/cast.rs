@@ -2,16 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::SheetOptions;
 use crate::formats::Detail;
 use crate::jobs::add::convert::{Sources, convert};
 use crate::jobs::load::{Asset, select};
+use crate::jobs::nodes::{ignored_meshes, node_names};
 use crate::jobs::spec::{matching, nearest};
 use crate::render::Line;
 use crate::rig::map::{Overrides, detect};
-use crate::rig::{Body, Clip, Role};
+use crate::rig::props::{self, Prop};
+use crate::rig::{Body, Clip, Role, Sampler};
 use crate::{AddOptions, Error, Result};
 
 pub(super) struct Actor {
@@ -94,40 +97,65 @@ impl Cast {
         Ok(Self { actors: vec![Actor { asset, body: Some(body) }], acts, notes: converted.notes })
     }
 
-    /// Per actor, the nodes that `patterns` name. Each pattern must name a node of at least one actor.
+    /// Per actor, the nodes whose meshes are left out. Each pattern must name a node of at least one actor.
     pub fn ignored(&self, patterns: &[String]) -> Result<Vec<Vec<usize>>> {
-        let names: Vec<_> = self.actors.iter().map(Actor::names).collect();
-        if let Some(unknown) =
-            patterns.iter().find(|p| names.iter().all(|names| matching(p, names).is_empty()))
-        {
-            return Err(self.actors[0].no_such_node("--ignore", unknown));
+        let mut ignored = vec![Vec::new(); self.actors.len()];
+        for pattern in patterns.chunks(1) {
+            let mut refusals = Vec::new();
+            for (Actor { asset, .. }, nodes) in self.actors.iter().zip(&mut ignored) {
+                match ignored_meshes(&asset.character, pattern) {
+                    Ok(meshes) => nodes.extend(meshes.iter().map(|&mesh| asset.character.meshes[mesh].node)),
+                    Err(error) => refusals.push(error.in_file(&asset.path)),
+                }
+            }
+            if refusals.len() == self.actors.len() {
+                return Err(refusals.swap_remove(0));
+            }
         }
-        Ok(names.iter().map(|names| patterns.iter().flat_map(|p| matching(p, names)).collect()).collect())
+        Ok(ignored)
     }
 }
 
 impl Actor {
-    fn names(&self) -> Vec<&str> {
-        self.asset.character.skeleton.nodes.iter().map(|node| node.name.as_str()).collect()
-    }
-
     /// By role, else by name, where a joint goes before a mesh of the same name.
     pub fn joint(&self, name: &str) -> Result<usize> {
-        let nodes = &self.asset.character.skeleton.nodes;
+        let (nodes, names) = (&self.asset.character.skeleton.nodes, node_names(&self.asset.character));
         let by_role = Role::parse(name).and_then(|role| self.body.as_ref()?.joint(role));
-        let by_name = || matching(name, &self.names()).into_iter().min_by_key(|&node| !nodes[node].is_joint);
-        by_role.or_else(by_name).ok_or_else(|| self.no_such_node("--joint", name))
+        let by_name = || matching(name, &names).into_iter().min_by_key(|&node| !nodes[node].is_joint);
+        by_role.or_else(by_name).ok_or_else(|| {
+            let help = match nearest(name, names.iter().copied()) {
+                Some(near) => format!("did you mean \"{near}\"?"),
+                None => "`clipwright inspect` lists the joints and their roles".to_owned(),
+            };
+            Error::new(format!("there is no joint \"{name}\""), help).in_file(&self.asset.path)
+        })
     }
 
-    fn no_such_node(&self, flag: &str, name: &str) -> Error {
-        let help = match nearest(name, self.names()) {
-            Some(near) => format!("did you mean \"{near}\"?"),
-            None => "`clipwright inspect` lists the nodes and their roles".to_owned(),
+    /// Two lines for each held prop that is drawn: its longest axis and its normal, as the clip first poses it.
+    pub fn prop_axes(&self, clip: &Clip, ignored: &[usize]) -> Vec<Line> {
+        const LONG: [u8; 3] = [230, 40, 200];
+        const NORMAL: [u8; 3] = [0, 190, 210];
+        let (character, Some(body)) = (&self.asset.character, &self.body) else { return Vec::new() };
+        let mut pose = character.skeleton.rest_pose();
+        Sampler::new(clip).sample(0.0, &mut pose);
+        let world = character.skeleton.world(&pose);
+        let drawn = |prop: &Prop| {
+            prop.vertices.iter().any(|&(mesh, _)| !ignored.contains(&character.meshes[mesh].node))
         };
-        Error::new(format!("there is no node \"{name}\" for {flag}"), help).in_file(&self.asset.path)
-    }
-
-    pub fn prop_axes(&self, _clip: &Clip, _ignored: &[usize]) -> Vec<Line> {
-        Vec::new()
+        let axes = |prop: Prop| {
+            let shape = prop.shape(&world);
+            let (long, normal) = if shape.is_plate() {
+                (shape.axes[0], prop.face_normal(body, &world))
+            } else {
+                let blade = prop.blade(body, &world);
+                (blade.axis, blade.flat)
+            };
+            let local = |offset: Vec3| world[prop.joint].inverse().transform_point3(shape.centre + offset);
+            let line =
+                |from, to, color| Line { node: Some(prop.joint), from: local(from), to: local(to), color };
+            let half = long * shape.size.x / 2.0;
+            [line(-half, half, LONG), line(Vec3::ZERO, normal * 0.12 * body.height, NORMAL)]
+        };
+        props::held(character, body).into_iter().filter(drawn).flat_map(axes).collect()
     }
 }

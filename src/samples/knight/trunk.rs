@@ -51,9 +51,9 @@ pub(super) fn build(model: &mut Model, knight: &Knight, root: usize) -> Trunk {
     model.loft(space * frame(vec3(0.0, 0.365, 0.132), Vec3::Z, Vec3::Y), &round(4), &emblem, rigid(chest));
 
     let collar = [
-        (0.49, 0.135, 0.125, 0.005, STEEL),
-        (0.545, 0.108, 0.1, 0.0, GOLD),
-        (0.56, 0.1, 0.094, 0.0, MAIL),
+        (0.485, 0.165, 0.142, 0.005, STEEL),
+        (0.55, 0.116, 0.108, 0.0, GOLD),
+        (0.561, 0.104, 0.097, 0.0, MAIL),
         (0.562, 0.066, 0.066, 0.0, MAIL),
         (0.6, 0.062, 0.062, 0.0, MAIL),
         (0.66, 0.062, 0.062, 0.0, MAIL),
@@ -82,7 +82,7 @@ fn helmet(model: &mut Model, space: Affine3A, head: usize) {
     ];
     model.loft(space, &round(12), &shell, rigid(head));
     // The slit and the visor are smaller solids that stand out through the front of the shell.
-    let slit = [(0.112, 0.124, 0.105, 0.053, DARK), (0.15, 0.124, 0.105, 0.052, DARK)];
+    let slit = [(0.112, 0.116, 0.105, 0.053, DARK), (0.15, 0.116, 0.105, 0.052, DARK)];
     model.loft(space, &round(12), &slit, rigid(head));
     let visor = [
         (-0.02, 0.09, 0.09, 0.06, IRON),

@@ -49,7 +49,7 @@ pub(super) const WALK: Gait = Gait {
     heading_deg: 0.0,
     first: Side::Left,
     duty: 0.6,
-    lead: 0.32,
+    lead: 0.29,
     track: 0.085,
     pitch: &[
         (0.0, 17.0, 0.0),
@@ -84,7 +84,7 @@ pub(super) const RUN: Gait = Gait {
         (0.82, -14.0, 280.0),
         (1.0, 8.0, 0.0),
     ],
-    lift: (0.23, 0.42),
+    lift: (0.25, 0.48),
     bob: (0.034, 2.0, 0.41),
     sway: 0.01,
     twist: 8.0,
