@@ -12,6 +12,7 @@ use super::{Case, Finding, Subject};
 use crate::measure::anatomy::Anatomy;
 use crate::measure::soles::Sole;
 use crate::measure::timeline::{Timeline, quantile};
+use crate::rig::props::held_vertices;
 use crate::rig::surface::Surface;
 use crate::rig::turns::flat;
 use crate::rig::{Body, Role, Side};
@@ -43,11 +44,8 @@ impl Hull {
             // Scenery and helper objects hang from no joint.
             let in_rig =
                 under(&(0..skeleton.len()).filter(|&n| skeleton.nodes[n].is_joint).collect::<Vec<_>>());
-            let in_hand = under(&Side::BOTH.map(|side| anatomy.segment(Role::Hand(side)).node));
-            let is_held = |mesh: usize, _| {
-                let mesh = &character.meshes[mesh];
-                mesh.skin.is_none() && !character.skins.is_empty() && in_hand[mesh.node]
-            };
+            let found = if subject.held.is_none() { held_vertices(character, body) } else { Vec::new() };
+            let is_held = |mesh: usize, vertex: usize| subject.held.unwrap_or(&found)[mesh][vertex];
             let counts = |mesh| !subject.ignored.contains(&mesh);
             let is_body = |mesh, vertex, owner: usize| in_body[owner] && !is_held(mesh, vertex);
             Self {
@@ -62,7 +60,7 @@ impl Hull {
         })
     }
 
-    /// The nodes that own a vertex or a prop within `reach` of the floor at some times. Each list may have repeats.
+    /// The nodes that own a vertex or a prop within `reach` of the floor at some times.
     pub fn near_floor(
         &self,
         case: &Case,

@@ -68,6 +68,12 @@ pub(crate) fn ids() -> Vec<&'static str> {
     all().map(|check| check.id).collect()
 }
 
+/// Whether a check's figure is of little interest while it passes.
+pub(crate) fn is_routine(id: &str) -> bool {
+    let headlines = [translations::BONES.id, floor::CHECK.id, hover::CHECK.id, slide::CHECK.id];
+    GENERAL.iter().any(|check| check.id == id) && !headlines.contains(&id)
+}
+
 pub(crate) struct Check {
     /// Stable: criteria files and reports name it.
     pub id: &'static str,

@@ -1,11 +1,17 @@
 //! Node defaults that do not fit the mesh that was bound to them. Engines build their reference pose from these.
 
+use std::ops::Range;
+
+use glam::Vec3;
+
 use super::{Blame, Check, Fault, Figure, Finding, Limit, Measure, Specimen, Subject};
 use crate::rig::bind::{bind_gap, bound_nodes};
 use crate::rig::{Character, Mesh};
 
 /// Degrees. Defaults that are turned by less are not worth a note.
 const POSED: f32 = 1.0;
+/// Metres across.
+const LIFE_SIZE: Range<f32> = 0.2..20.0;
 
 pub(super) const CHECK: Check = Check {
     id: "rest-pose",
@@ -43,8 +49,8 @@ fn measure(subject: &Subject) -> Finding {
     figure.into()
 }
 
-/// The top joint of the largest skinned mesh, and the scale that it gives that mesh against the nearer of the two
-/// that exporters bind at: the scene's and the mesh node's. A quantised mesh hides it behind a scale of its own.
+/// The top joint of the largest skinned mesh, and the scale that it gives that mesh against the nearest of those
+/// that exporters bind at, such as the mesh node's. A quantised mesh hides it behind a scale of its own.
 fn overall_scale(character: &Character) -> Option<(usize, f32)> {
     let skeleton = &character.skeleton;
     let mesh =
@@ -55,9 +61,19 @@ fn overall_scale(character: &Character) -> Option<(usize, f32)> {
     let world = skeleton.world(&skeleton.rest_pose());
     let size = |matrix: glam::Affine3A| matrix.matrix3.determinant().abs().cbrt();
     let given = size(world[top] * *inverse_bind);
-    let ratios = [given, given / size(world[mesh.node])].into_iter().filter(|ratio| ratio.is_normal());
+    // A mesh in centimetres may be bound under an armature that scales it to metres.
+    let is_life_size = LIFE_SIZE.contains(&(given * extent(mesh)));
+    let armatures = skeleton.lineage(top).skip(1).filter(|_| is_life_size);
+    let spaces = armatures.chain([mesh.node]).map(|node| size(world[node])).chain([1.0]);
+    let ratios = spaces.map(|space| given / space).filter(|ratio| ratio.is_normal());
     let ratio = ratios.min_by(|a, b| a.ln().abs().total_cmp(&b.ln().abs()))?;
     (!is_quantised(mesh)).then_some((top, ratio))
+}
+
+fn extent(mesh: &Mesh) -> f32 {
+    let (min, max) =
+        mesh.positions.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), p| (min.min(*p), max.max(*p)));
+    (max - min).max_element()
 }
 
 /// Whether every coordinate is a whole number, or a whole number of steps of a normalised integer.
@@ -85,9 +101,9 @@ fn shorten(specimen: &mut Specimen) {
 fn scale_root(specimen: &mut Specimen) {
     let Some((top, _)) = overall_scale(&specimen.character) else { return };
     let character = &specimen.character;
-    // A mesh node that is scaled along with its joints is simply a larger character.
-    if !character.meshes.iter().any(|mesh| mesh.skin.is_some() && character.skeleton.is_under(mesh.node, top))
-    {
+    // A mesh that is in centimetres, or that is scaled along with its joints, would still fit them.
+    let would_fit = |mesh: &Mesh| extent(mesh) > LIFE_SIZE.end || character.skeleton.is_under(mesh.node, top);
+    if !character.meshes.iter().any(|mesh| mesh.skin.is_some() && would_fit(mesh)) {
         specimen.character.to_mut().skeleton.nodes[top].rest.scale *= 100.0;
     }
 }

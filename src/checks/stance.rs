@@ -27,7 +27,7 @@ pub(super) struct Stance {
     pub afloat: bool,
     /// How the ground moves under a clip that plays in place, in m/s of body space.
     pub ground: Vec3,
-    /// Whether `ground` was read off the joints, and the soles would tell it better.
+    /// Whether `ground` comes from the joints, and the soles would tell it better.
     pub ground_is_rough: bool,
 }
 
@@ -35,14 +35,20 @@ impl Stance {
     pub fn find(case: &Case, body: &Body, motion: &Motion) -> Self {
         let (performance, metre) = (&motion.performance, 100.0 * body.cm());
         let (timeline, scale) = (performance.timeline, performance.unit / metre);
-        if let Some(facts) = case.clip.facts.as_ref().filter(|facts| facts.planted) {
+        let stored = |facts: &ClipFacts| {
             let ground = facts.heading_deg.filter(|_| !facts.travels).map_or(Vec3::ZERO, |heading| {
                 let (x, z) = heading.to_radians().sin_cos();
                 let keyed = performance.travel() * scale / timeline.duration.max(1e-4);
                 keyed - Vec3::new(x, 0.0, z) * facts.speed_m_s / metre
             });
             let down = Side::BOTH.map(|side| inner_steps(&declared(facts, side, timeline)));
-            return Self { down, declared: true, afloat: false, ground, ground_is_rough: false };
+            // A planted clip is held to the speed that it tells the game.
+            let ground_is_rough = !facts.planted && ground != Vec3::ZERO;
+            Self { down, declared: true, afloat: false, ground, ground_is_rough }
+        };
+        let facts = case.clip.facts.as_ref().filter(|facts| !facts.footfalls.is_empty());
+        if let Some(facts) = facts.filter(|facts| facts.planted) {
+            return stored(facts);
         }
         let mut ground = Ground::find(performance);
         if !ground.is_touched() {
@@ -53,8 +59,10 @@ impl Stance {
         let swims = !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG;
         let goes_nowhere = ground.velocity == Vec3::ZERO && performance.travel().length() < 0.25 * LEG;
         let afloat = swims || goes_nowhere && pelvis > 0.6 * LEG && dangles(performance);
-        if afloat {
-            ground.contact.iter_mut().for_each(|contact| contact.fill(false));
+        match facts {
+            _ if afloat => ground.contact.iter_mut().for_each(|contact| contact.fill(false)),
+            Some(facts) => return stored(facts),
+            None => {}
         }
         Self {
             down: [0, 1].map(|side| inner_steps(&ground.contact[side])),

@@ -20,6 +20,8 @@ pub(crate) struct Setup<'a> {
     pub body: Option<&'a Body>,
     /// Meshes that do not count, by index.
     pub ignored: &'a [usize],
+    /// Per mesh and vertex, whether it is a held prop's, if the job has found that already.
+    pub held: Option<&'a [Vec<bool>]>,
     pub criteria: &'a Criteria,
     /// The text of the rig file.
     pub rig: Option<&'a str>,
@@ -36,7 +38,17 @@ impl<'a> Setup<'a> {
     pub fn new(character: &'a Character, body: Option<&'a Body>) -> Self {
         static DEFAULTS: OnceLock<Criteria> = OnceLock::new();
         let criteria = DEFAULTS.get_or_init(Criteria::default);
-        Self { character, body, ignored: &[], criteria, rig: None, base: None, added: true, prove: false }
+        Self {
+            character,
+            body,
+            ignored: &[],
+            held: None,
+            criteria,
+            rig: None,
+            base: None,
+            added: true,
+            prove: false,
+        }
     }
 
     /// A node's name. Optimisers move a mesh to a nameless child of the node that the user knows it by.

@@ -55,7 +55,8 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
 
 fn text(report: &CheckReport) -> Vec<String> {
     let checks = &report.checks.checks;
-    let mut lines = closing_table(&report.checks);
+    let mut lines =
+        rows(checks.iter().filter(|check| check.worst.result != Outcome::NotApplicable).collect());
     let skipped = checks.iter().filter(|check| check.worst.result == Outcome::NotApplicable);
     let skipped: Vec<_> = skipped.map(|check| check.id).collect();
     if !skipped.is_empty() {
@@ -84,11 +85,25 @@ fn text(report: &CheckReport) -> Vec<String> {
     lines
 }
 
-/// The table that ends a job: a row for each check that applies, then what to do about each failure.
+/// The short table that ends a job. Routine checks that pass, with nothing to add, are only counted.
 pub(super) fn closing_table(report: &Checks) -> Vec<String> {
-    let applied = || report.checks.iter().filter(|check| check.worst.result != Outcome::NotApplicable);
+    let applied = report.checks.iter().filter(|check| check.worst.result != Outcome::NotApplicable);
+    let (quiet, shown): (Vec<_>, Vec<_>) = applied.partition(|check| {
+        check.worst.result == Outcome::Pass
+            && crate::checks::is_routine(check.id)
+            && remarks(check).is_empty()
+    });
+    let mut lines = rows(shown);
+    if !quiet.is_empty() {
+        lines.push(format!("  and {} more pass", quiet.len()));
+    }
+    lines
+}
+
+/// A row for each check, followed by what to know or do about it.
+fn rows(checks: Vec<&CheckResult>) -> Vec<String> {
     let mut lines = Vec::new();
-    for (check, line) in applied().zip(table(&applied().map(row).collect::<Vec<_>>())) {
+    for (check, line) in checks.iter().zip(table(&checks.iter().copied().map(row).collect::<Vec<_>>())) {
         lines.push(line);
         lines.extend(remarks(check).into_iter().map(|remark| format!("      {remark}")));
     }

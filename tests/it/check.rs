@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -10,12 +11,19 @@ use crate::common::{clipwright, corpus, glb_json};
 
 const LIBRARY: &str = "quaternius-ual/AnimationLibrary_Godot_Standard.gltf";
 
-/// A folder with `knight.rest.glb`, the source clips in `moves.glb`, and `out.glb` made of the two.
+/// A folder with the demo's knight and source clips, and `out.glb`, which is the knight with two of them.
 fn folder() -> TempDir {
+    static FILES: OnceLock<[(&str, Vec<u8>); 4]> = OnceLock::new();
+    let files = FILES.get_or_init(|| {
+        let dir = tempfile::tempdir().unwrap();
+        clipwright(&dir, ["demo", "."]).exits(0);
+        clipwright(&dir, ["add", "knight.rest.glb", "moves.glb::walk", "moves.glb::back", "-o", "out.glb"])
+            .exits(0);
+        ["knight.glb", "knight.rest.glb", "moves.glb", "out.glb"]
+            .map(|name| (name, fs::read(dir.path().join(name)).unwrap()))
+    });
     let dir = tempfile::tempdir().unwrap();
-    clipwright(&dir, ["demo", "."]).exits(0);
-    clipwright(&dir, ["add", "knight.rest.glb", "moves.glb::walk", "moves.glb::idle", "-o", "out.glb"])
-        .exits(0);
+    files.iter().for_each(|(name, bytes)| fs::write(dir.path().join(name), bytes).unwrap());
     dir
 }
 
@@ -71,7 +79,7 @@ fn a_loose_criteria_file_makes_checks_blind() {
 fn an_unplanted_clip_fails_and_is_only_a_warning_once_it_is_in_the_base() {
     let dir = folder();
     let raw = ["add", "knight.rest.glb", "moves.glb::run", "--no-plant", "-o", "raw.glb"];
-    assert!(clipwright(&dir, raw).code < 2);
+    clipwright(&dir, raw).exits(1);
     let report = check(&dir, &["raw.glb"], 1);
     let slide = result(&report, "slide");
     assert!(slide["result"] == "fail" && slide["clip"] == "run" && slide["advice"].is_string(), "{slide}");

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::add::convert::Sources;
+use super::map::Maps;
+use super::nodes::{ignored_meshes, node_names};
 use super::spec;
 pub use crate::checks::report::{CheckResult, Checks, Excuse, Outcome, Proof, ProofOutcome, Reading};
 use crate::checks::{self, Base, Origin, Setup, Source};
 use crate::formats::criteria::Criteria;
 use crate::formats::{Detail, text};
 use crate::measure::performer::Performer;
-use crate::rig::map::{Overrides, detect};
-use crate::rig::{Character, Clip};
+use crate::rig::Clip;
 use crate::{AddOptions, Error, Result};
 use files::Opened;
 
@@ -94,9 +95,17 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
     let picked =
         pattern.map(|pattern| files::pick(&pattern, &names).map_err(|e| e.in_file(&path))).transpose()?;
     let ignored = ignored_meshes(character, &options.ignore).map_err(|error| error.in_file(&path))?;
-    let body = detect(character, &clips.iter().collect::<Vec<_>>(), &Overrides::default())
-        .map_err(|error| notes.push(format!("the checks of a biped do not apply: {}", error.cause())))
-        .ok();
+    let body = match Maps::read(options.map.as_deref())?
+        .character(&opened.asset, &clips.iter().collect::<Vec<_>>())
+    {
+        Ok(body) => Some(body),
+        // Whoever gives a map means it to be a biped.
+        Err(error) if options.map.is_some() => return Err(error),
+        Err(error) => {
+            notes.push(format!("the checks of a biped do not apply: {}", error.cause()));
+            None
+        }
+    };
 
     let replaced = base.iter().filter(|_| options.replace).flat_map(|base| base.replaced_by(&clips));
     let replaced: Vec<_> = replaced.collect();
@@ -176,26 +185,4 @@ pub(crate) fn read_criteria(path: &Path) -> Result<Criteria> {
 
 fn read_text(path: &Path) -> Result<String> {
     Ok(text::decode(&super::load::read(path)?).map_err(|error| error.in_file(path))?.into_owned())
-}
-
-fn node_names(character: &Character) -> Vec<&str> {
-    character.skeleton.nodes.iter().map(|node| node.name.as_str()).collect()
-}
-
-/// The meshes on or under the nodes that `--ignore` names, by index.
-fn ignored_meshes(character: &Character, patterns: &[String]) -> Result<Vec<usize>> {
-    let (names, mut nodes) = (node_names(character), Vec::new());
-    for pattern in patterns {
-        let found = spec::matching(pattern, &names);
-        if found.is_empty() {
-            let help = spec::nearest(pattern, names.iter().copied())
-                .map_or("`clipwright inspect` lists the nodes".to_owned(), |near| {
-                    format!("did you mean \"{near}\"?")
-                });
-            return Err(Error::new(format!("--ignore names \"{pattern}\", and there is no such node"), help));
-        }
-        nodes.extend(found);
-    }
-    let is_ignored = |node: usize| character.skeleton.lineage(node).any(|above| nodes.contains(&above));
-    Ok((0..character.meshes.len()).filter(|&mesh| is_ignored(character.meshes[mesh].node)).collect())
 }
