@@ -174,3 +174,19 @@ impl fmt::Display for MapReport {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_key_is_a_name_a_path_or_a_glob() {
+        let path = Path::new("mocap/day 1/Walk.FBX");
+        for key in ["walk.fbx", "day 1/Walk.FBX", ".\\mocap\\day 1\\Walk.FBX", "*.fbx", "mocap/*", "*"] {
+            assert!(names(key, path), "{key}");
+        }
+        for key in ["alk.fbx", "Walk", "*.bvh", "other/Walk.FBX"] {
+            assert!(!names(key, path), "{key}");
+        }
+    }
+}

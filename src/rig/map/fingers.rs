@@ -43,6 +43,11 @@ pub(super) fn add(figure: &Figure, roles: &mut Roles, forward: Vec3, pinned_hand
         }
         let mut chains = Vec::new();
         palms.iter().for_each(|&palm| collect(figure, palm, palm == palms[0], &mut chains));
+        // Among several palms, the hand is one finger's metacarpal like the rest.
+        if palms.len() > 1 && chains.iter().filter(|chain| figure.tree.under(chain[0], palms[0])).count() == 1
+        {
+            chains[0].insert(0, palms[0]);
+        }
         Some((palms[0], chains))
     });
     let counts = hands.each_ref().map(|hand| hand.as_ref().map_or(0, |(_, chains)| chains.len()));
@@ -67,7 +72,9 @@ pub(super) fn add(figure: &Figure, roles: &mut Roles, forward: Vec3, pinned_hand
         }
         for (finger, chain) in label(figure, hand, chains, forward) {
             roles.extend(
-                (0..3).map(|segment| Role::Finger(side, finger, segment)).zip(self::joints(figure, &chain)),
+                (0..3)
+                    .map(|segment| Role::Finger(side, finger, segment))
+                    .zip(self::joints(figure, &chain).filter(|&node| node != hand)),
             );
         }
     }
@@ -141,9 +148,11 @@ fn label(figure: &Figure, hand: usize, mut chains: Vec<Chain>, forward: Vec3) ->
             (second(chain) - figure.at(chain[0])).normalize_or((second(chain) - wrist).normalize_or_zero())
         };
         let angle = cosine(heading(&chains[i]), others().map(heading).sum()).clamp(-1.0, 1.0).acos();
+        // Metacarpals that all start at the wrist fan out, and the thumb then has the fewest joints.
+        let short = 0.5 * f32::from(others().all(|chain| chain.len() > chains[i].len()));
         let usual =
             others().map(|chain| second(chain).distance(wrist)).sum::<f32>() / (chains.len() - 1) as f32;
-        named + 1.5 * angle + 4.0 * (1.0 - second(&chains[i]).distance(wrist) / usual)
+        named + short + 1.5 * angle + 4.0 * (1.0 - second(&chains[i]).distance(wrist) / usual)
     };
     let thumb = best(0..chains.len(), thumbness).filter(|&i| chains.len() == 5 || thumbness(i) > 1.2);
     let thumb = thumb.map(|i| chains.remove(i));

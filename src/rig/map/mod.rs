@@ -13,6 +13,8 @@ mod refusal;
 mod search;
 mod size;
 mod stance;
+#[cfg(test)]
+mod tests;
 mod trunk;
 
 use glam::{Affine3A, Quat, Vec3};
@@ -30,6 +32,8 @@ use crate::Result;
 
 /// Clips that are looked at, and frames of each.
 const SAMPLES: (usize, usize) = (6, 8);
+/// A neutral body that costs less than this ends the search. A human costs about 3.
+const CONVINCING: f32 = 8.0;
 /// Soles within this share of the height from level 0 stand on it.
 const ON_FLOOR: f32 = 0.05;
 
@@ -135,6 +139,7 @@ fn find_roles(
         let limbs =
             found.frame.map(|frame| [frame, frame.mirrored()].map(|frame| trunk::limb_roles(tree, &frame)));
         if !found.on_all_fours
+            && found.frame.is_some_and(|frame| frame.cost < CONVINCING)
             && limbs.into_iter().flatten().any(|limbs| Stance::of(&limbs, &figure.world).slouch().1)
         {
             tried = vec![(figure, found)];

@@ -11,8 +11,8 @@ use crate::rig::Side;
 
 /// Readings that are kept for each two branches, and in all.
 const KEPT: (usize, usize) = (4, 48);
-/// A body whose proportions cost more than this is no biped. Cartoon characters cost up to about 7.
-const STRANGEST: f32 = 11.0;
+/// A body that costs more than this is no biped. Four bare joints with no knees or elbows cost about 15.
+const STRANGEST: f32 = 20.0;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pair {
@@ -32,6 +32,8 @@ pub(super) struct Frame {
     pub legs: Pair,
     pub arms: Pair,
     pub score: f32,
+    /// All that tells against it, in any unit of length.
+    pub cost: f32,
 }
 
 pub(super) struct Found {
@@ -56,13 +58,14 @@ pub(super) fn search(figure: &Figure, pins: &Pins) -> Found {
             if legs.score + arms.score < top - 1.0 {
                 break;
             }
-            let Some(cost) = strangeness(figure, legs, arms).filter(|&cost| forced || cost < STRANGEST)
-            else {
-                continue;
-            };
-            let arms = if legs.across.dot(arms.across) < 0.0 { arms.swapped() } else { *arms };
-            frames.push(Frame { legs: *legs, arms, score: legs.score + arms.score - cost });
-            top = top.max(legs.score + arms.score - cost);
+            let Some(strangeness) = strangeness(figure, legs, arms, forced) else { continue };
+            let score = legs.score + arms.score - strangeness;
+            let cost = limbs::length_score(legs.length) + limbs::length_score(arms.length) - score;
+            if forced || cost < STRANGEST {
+                let arms = if legs.across.dot(arms.across) < 0.0 { arms.swapped() } else { *arms };
+                frames.push(Frame { legs: *legs, arms, score, cost });
+                top = top.max(score);
+            }
         }
     }
     frames.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -75,7 +78,7 @@ pub(super) fn search(figure: &Figure, pins: &Pins) -> Found {
     let likeliest = legs.iter().filter(|pair| pair.score > legs[0].score - 2.0);
     let on_all_fours = frame.iter().map(|frame| &frame.legs).chain(likeliest).any(|stand| {
         let mut others = legs.iter().chain(&arms).filter(|other| other.score > stand.score - 7.0);
-        others.any(|other| stand.stands_beside(other) && differs(stand, other))
+        others.any(|other| stand.stands_beside(other, figure) && differs(stand, other))
     });
     Found {
         frame,
@@ -108,11 +111,18 @@ impl Pair {
     }
 
     /// Both pairs reach the same ground, one behind the other.
-    fn stands_beside(&self, other: &Pair) -> bool {
+    fn stands_beside(&self, other: &Pair, figure: &Figure) -> bool {
         let down = (self.span() + other.span()).normalize_or_zero();
         let trunk = other.centre - self.centre;
         let step = trunk + other.span() - self.span();
-        cosine(self.span(), other.span()) > 0.6
+        // Chains of IK controls fold up, and hang from a root on the ground.
+        let bears = |pair: &Pair| {
+            let high = |fork: usize| (figure.at(fork) - pair.centre).dot(down) < 0.6 * pair.length;
+            pair.span().length() > 0.6 * pair.length && pair.fork.is_some_and(high)
+        };
+        bears(self)
+            && bears(other)
+            && cosine(self.span(), other.span()) > 0.6
             && other.span().length() > 0.45 * self.span().length()
             && step.dot(down).abs() < 0.45 * self.length
             && trunk.length() > 0.5 * self.length
@@ -129,6 +139,14 @@ fn pairs(figure: &Figure, shapes: &[Limb], kind: Kind, pins: &Pins) -> Vec<Pair>
     if pinned {
         let [left, right] = Side::BOTH.map(|side| pins.narrow(figure, &all, kind, side));
         pairs.extend(left.iter().flat_map(|a| right.iter().filter_map(|b| pair(figure, kind, *a, *b))));
+        // A side that is left out follows the given one, however much likelier another limb looks.
+        let twins = |(_, pair): &(_, Pair)| {
+            let [a, b] = pair.limbs;
+            (0..2).all(|bone| (a.bones[bone] - b.bones[bone]).abs() < 0.04 * pair.length)
+        };
+        if pairs.iter().any(twins) {
+            pairs.retain(twins);
+        }
     } else {
         for (i, a) in all.iter().enumerate() {
             let alike = |b: &&Limb| {
@@ -157,7 +175,9 @@ fn pair(figure: &Figure, kind: Kind, a: Limb, b: Limb) -> Option<([usize; 2], Pa
     }
     let across = figure.at(a.upper) - figure.at(b.upper);
     let width = across.length();
-    let length = Some(a.length().midpoint(b.length())).filter(|&length| length > 0.0).unwrap_or(width);
+    // A lone joint with no mesh is taken to be as long as the bone before it.
+    let before = tree.skeleton.parent(a.upper).map_or(width, |parent| figure.gap(parent, a.upper).min(width));
+    let length = Some(a.length().midpoint(b.length())).filter(|&length| length > 0.0).unwrap_or(before);
     if width <= 0.01 * length {
         return None;
     }
@@ -190,7 +210,7 @@ fn pair(figure: &Figure, kind: Kind, a: Limb, b: Limb) -> Option<([usize; 2], Pa
 }
 
 /// How far these legs and arms are from a standing human's. None where they cannot be one body.
-fn strangeness(figure: &Figure, legs: &Pair, arms: &Pair) -> Option<f32> {
+fn strangeness(figure: &Figure, legs: &Pair, arms: &Pair, forced: bool) -> Option<f32> {
     if legs.overlaps(arms, figure) {
         return None;
     }
@@ -198,7 +218,7 @@ fn strangeness(figure: &Figure, legs: &Pair, arms: &Pair) -> Option<f32> {
     let size = trunk.length();
     // Any two stray joints could pass for legs with no knees, so those must stand right under the trunk.
     let under = cosine(trunk, if legs.span() == Vec3::ZERO { Vec3::NEG_Y } else { legs.span() });
-    if legs.limbs[0].lower.is_none() && (under > -0.8 || legs.across.length() > 2.5 * size) {
+    if !forced && legs.limbs[0].lower.is_none() && (under > -0.6 || legs.across.length() > 2.5 * size) {
         return None;
     }
     let mut cost = unusual(legs.length / size, 1.5, 0.7) + unusual(arms.length / size, 1.1, 0.45);
@@ -211,6 +231,10 @@ fn strangeness(figure: &Figure, legs: &Pair, arms: &Pair) -> Option<f32> {
     // Arms hang from a chest that is near them and further down the tree than the hips.
     let on_chest = arms.fork.filter(|&chest| !figure.tree.under(legs.limbs[0].upper, chest));
     cost += if on_chest.is_some() { 0.0 } else { 3.0 } + 0.3 * (1.0 - cosine(trunk, Vec3::Y));
+    let bare = arms.limbs[0].lower.is_none() && figure.tree.weight[arms.limbs[0].upper] == 0.0;
+    if !forced && bare && on_chest.is_none() {
+        return None;
+    }
     if let Some(chest) = on_chest {
         // Wings and capes start behind it, and pigtails above it on the head.
         let off_trunk =

@@ -3,6 +3,8 @@
 mod islands;
 mod reach;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -10,7 +12,7 @@ use self::islands::{Islands, Vertex};
 use self::reach::Arm;
 pub(crate) use self::shape::{Blade, Shape};
 use super::skinning::Points;
-use super::{Body, Character, Role, Side, map};
+use super::{Body, Character, Mesh, Role, Side, map};
 
 /// The weight on one joint above which a vertex is rigid.
 const RIGID: f32 = 0.95;
@@ -209,11 +211,15 @@ fn on_spare_joints(character: &Character, body: Option<&Body>) -> Vec<Vec<Vertex
         };
         is_last(joint) && body.is_none_or(on_trunk)
     };
+    let spare: Vec<bool> = (0..skeleton.len()).map(spare).collect();
+    let has_spare = |mesh: &Mesh| {
+        mesh.skin.is_some() && (0..mesh.positions.len()).any(|vertex| spare[character.owner(mesh, vertex).0])
+    };
     let mut by_joint: BTreeMap<usize, Vec<Vertex>> = BTreeMap::new();
-    for island in Islands::new(character, |mesh| character.meshes[mesh].skin.is_some()).groups() {
+    for island in Islands::new(character, |mesh| has_spare(&character.meshes[mesh])).groups() {
         let owner = |&(mesh, vertex): &Vertex| character.owner(&character.meshes[mesh], vertex);
         let joint = owner(&island[0]).0;
-        if island.iter().map(owner).all(|(node, weight)| node == joint && weight > RIGID) && spare(joint) {
+        if island.iter().map(owner).all(|(node, weight)| node == joint && weight > RIGID) && spare[joint] {
             by_joint.entry(joint).or_default().extend(island);
         }
     }
@@ -228,9 +234,9 @@ fn on_spare_joints(character: &Character, body: Option<&Body>) -> Vec<Vec<Vertex
     let is_prop = |vertices: &&Vec<Vertex>| {
         let twinned = by_joint.values().filter(|other| other.len() == vertices.len()).count() > 1;
         vertices.len() > FEWEST_VERTICES && !twinned && {
-            let [long, wide, thick] =
+            let [long, _, thick] =
                 Prop::new(character, None, vertices.to_vec()).shape(&world).size.to_array();
-            long > 0.2 * size && (long > 1.6 * wide || wide > 3.0 * thick)
+            long > 0.2 * size && long > 2.5 * thick
         }
     };
     by_joint.values().filter(is_prop).cloned().collect()
