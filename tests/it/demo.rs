@@ -21,7 +21,7 @@ fn the_knight_is_valid_and_has_its_clips() {
     let knight = glb_json(folder().join("knight.glb"));
     let names: Vec<_> = knight["animations"].as_array().unwrap().iter().map(|clip| &clip["name"]).collect();
     assert_eq!(names[..7], ["idle", "walk", "run", "left", "right", "back", "jump"]);
-    crate::gltf::assert_valid(&folder().join("knight.glb"));
+    crate::gltf::assert_valid(folder().join("knight.glb"));
 }
 
 #[cfg(unix)]

@@ -5,6 +5,7 @@ mod gait;
 mod posture;
 mod standing;
 
+#[cfg(test)]
 use crate::rig::facts::{ClipFacts, Footfall};
 use crate::rig::{Clip, Side};
 pub(crate) use actor::actor;
@@ -53,6 +54,7 @@ impl Move {
     }
 
     /// What the clip was built to do.
+    #[cfg(test)]
     pub fn truth(self) -> ClipFacts {
         let mut facts = ClipFacts { looping: true, travels: self != Move::Idle, ..ClipFacts::default() };
         let both = |start_s, end_s| Side::BOTH.map(|foot| Footfall { foot, start_s, end_s }).to_vec();

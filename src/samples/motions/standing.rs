@@ -33,7 +33,7 @@ pub(super) fn idle(time: f32) -> Posture {
     Posture {
         hips: vec3(0.018 * shift, STANDING - 0.002 + 0.004 * breath, 0.02),
         pelvis: turn(1.5 * shift, 1.0, 1.5 * shift),
-        chest: turn(-1.5 * wave(0.1), 1.0 - 1.8 * breath, -1.0 * shift),
+        chest: turn(-1.5 * wave(0.1), 1.0 - 1.8 * breath, -shift),
         head: turn(5.0 * wave(0.15), 1.2 * wave(0.3), 0.0),
         feet: Side::BOTH.map(|side| Foot::rolled(Vec3::X * side.sign() * TRACK, 0.0)),
         arms: Side::BOTH.map(arm),
