@@ -1,0 +1,201 @@
+//! Plays a contact clip's keys on the real meshes, and measures all that its checks need.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use parry3d::math::Pose;
+
+use crate::checks::{Case, Figure, Finding};
+use crate::measure::anatomy::Limb;
+use crate::measure::timeline::Timeline;
+use crate::motion::contact::flesh::{Flesh, HEAD, Patch, TRUNK};
+use crate::motion::contact::record::{Mark, Part, Record, SECTION, VERSION};
+use crate::motion::contact::solid::{CROSSING, Solid};
+use crate::rig::props::{self, Prop};
+use crate::rig::turns::rotation_of;
+use crate::rig::{Body, Role, Side};
+
+/// A gap is measured up to this far (m) past the clearance.
+const FAR: f32 = 0.05;
+/// The two points are together within this distance (m), and have landed within this of their nearest.
+const TOGETHER: f32 = 0.02;
+const LANDED: f32 = 0.001;
+
+/// Lengths are in centimetres of a 1.8 m character.
+#[derive(Default)]
+pub(super) struct Replay {
+    /// `None` for a rig without the arm's joints.
+    pub shortfall: Option<Figure>,
+    pub error: Figure,
+    /// How many samples cross. `None` for a grip.
+    pub through_target: Option<Figure>,
+    pub through_body: Figure,
+    /// `None` unless both feet stay down.
+    pub drift: Option<Figure>,
+    /// When each contact starts, by the geometry.
+    pub landings: Vec<f32>,
+}
+
+struct Props(Vec<Prop>);
+
+/// A surface as it is at the first contact, in metres of a 1.8 m character, which then rides on its node.
+struct Piece {
+    solid: Solid,
+    node: Option<usize>,
+    /// From the first contact's pose into the node's space.
+    back: Affine3A,
+    /// Metres per unit of the file.
+    scale: f32,
+}
+
+/// The clip's record, or what a check says for lack of one.
+pub(super) fn record(case: &Case) -> Result<Record, Finding> {
+    let section = case.section(SECTION).ok_or(Finding::NotApplicable("it is no contact move"))?;
+    if let Some(later) = section["version"].as_u64().filter(|&version| version > VERSION.into()) {
+        return Err(Finding::Unevaluated(format!(
+            "its contact is stored as version {later}: update clipwright"
+        )));
+    }
+    let record = serde_json::from_value::<Record>(section.clone()).map_err(|error| error.to_string());
+    record
+        .and_then(
+            |record| if record.spans.is_empty() { Err("it lists no contact".to_owned()) } else { Ok(record) },
+        )
+        .map_err(|why| Finding::Unevaluated(format!("its stored contact is damaged: {why}")))
+}
+
+impl Replay {
+    /// Reads one figure, which `None` says does not apply, for the reason given.
+    pub fn read(
+        case: &Case,
+        why_not: &'static str,
+        figure: impl FnOnce(&Replay) -> Option<Figure>,
+    ) -> Finding {
+        let replay: Arc<Result<Self, Finding>> = match record(case) {
+            Ok(record) => case.shared(|| Self::new(case, &record)),
+            Err(finding) => return finding,
+        };
+        match &*replay {
+            Ok(replay) => figure(replay).map_or(Finding::NotApplicable(why_not), Finding::from),
+            Err(finding) => finding.clone(),
+        }
+    }
+
+    fn new(case: &Case, record: &Record) -> Result<Self, Finding> {
+        let (character, body) =
+            (case.character, case.body.ok_or(Finding::NotApplicable("the rig is no biped"))?);
+        let props = case.subject.shared(|| Props(props::find(character, Some(body))));
+        let apart = record.target.part.prop(character, &props.0);
+        let flesh = Flesh::bare(character, body, case.ignored, &props.0, apart);
+        let mut player = case.player(0..character.skeleton.len());
+        let (world, scale) = (player.at(record.spans[0][0]), 0.01 / body.cm());
+        let piece = |(patch, node): (Patch, usize)| {
+            let solid = patch.solid(world, &Affine3A::from_scale(Vec3::splat(scale)))?;
+            Some(Piece { solid, node: Some(node), back: world[node].inverse(), scale })
+        };
+        let part = |mark: &Mark| match mark.part {
+            Part::Fixed { centre, normal, half } => Solid::plate(centre * scale, normal, half * scale)
+                .map(|solid| Piece { solid, node: None, back: Affine3A::IDENTITY, scale }),
+            _ => piece(mark.part.locate(character, body, &flesh, &props.0)?),
+        };
+        // As when the clip was copied to a character without the props, or to a file without meshes.
+        let lacking = Finding::NotApplicable("this character lacks the striker or the target");
+        let (striker, target) = part(&record.striker).zip(part(&record.target)).ok_or(lacking)?;
+        let zones =
+            TRUNK.iter().chain(&HEAD).filter_map(|&role| piece((flesh.patch(&[role]), body.joint(role)?)));
+        let zones: Vec<_> = zones.collect();
+        let swung = [(&striker, record.clearance_cm.is_some()), (&target, record.both_arms)];
+
+        let mut replay = Self::default();
+        let mut through_target = Figure::default();
+        let (mut drift, mut stance, mut apart) = (Figure::default(), None, Vec::new());
+        let is_strike = record.spans.iter().all(|[start, end]| start == end);
+        let at = striker.node.unwrap_or(body.hips());
+        for (time, is_frame) in times(case, record) {
+            let world = player.at(time);
+            let points = [(&striker, &record.striker), (&target, &record.target)].map(|(piece, mark)| {
+                piece.node.map_or(mark.point, |node| world[node].transform_point3(mark.point))
+            });
+            apart.push((time, points[0].distance(points[1]) * scale));
+            let touches = record.spans.iter().any(|&[start, end]| (start..=end).contains(&time));
+            if record.clearance_cm.is_some() && target.gap(&striker, world, 2.0 * CROSSING) < CROSSING {
+                count(&mut through_target, time, at);
+            }
+            if !is_frame {
+                continue;
+            }
+            if touches {
+                let gap = record
+                    .clearance_cm
+                    .map(|cm| (100.0 * target.gap(&striker, world, 0.01 * cm + FAR) - cm).abs());
+                replay.error.raise(
+                    gap.unwrap_or(0.0).max(points[0].distance(points[1]) / body.cm()),
+                    time,
+                    at,
+                );
+                if let Some((short, wrist)) = shortfall(body, record.side, world, points[1] - points[0]) {
+                    replay.shortfall.get_or_insert_default().raise(short, time, wrist);
+                }
+            }
+            // On its way to a hold, an arm is still partly the base clip's.
+            let mut pairs = swung
+                .iter()
+                .filter(|(_, counts)| *counts)
+                .flat_map(|(piece, _)| zones.iter().map(move |zone| (piece, zone)));
+            let crossed = (touches || is_strike)
+                .then(|| pairs.find(|(piece, zone)| zone.gap(piece, world, 2.0 * CROSSING) < CROSSING));
+            if let Some((_, zone)) = crossed.flatten() {
+                count(&mut replay.through_body, time, zone.node.unwrap_or(at));
+            }
+            let feet = Side::BOTH
+                .map(|side| body.joint(Role::Foot(side)).map(|foot| (foot, world[foot].translation)));
+            for (foot, first) in feet.iter().flatten().zip(stance.get_or_insert(feet).iter().flatten()) {
+                drift.raise(foot.1.distance(first.1) / body.cm(), time, foot.0);
+            }
+        }
+        let runs = apart.split(|&(_, distance)| distance > TOGETHER).filter_map(|run| {
+            let nearest = run.iter().map(|&(_, distance)| distance).reduce(f32::min)?;
+            run.iter().find(|&&(_, distance)| distance <= nearest + LANDED).map(|&(time, _)| time)
+        });
+        replay.landings = runs.collect();
+        replay.through_target = record.clearance_cm.map(|_| through_target);
+        replay.drift = record.standing.then_some(drift);
+        Ok(replay)
+    }
+}
+
+impl Piece {
+    fn pose(&self, world: &[Affine3A]) -> Pose {
+        let moved = self.node.map_or(Affine3A::IDENTITY, |node| world[node] * self.back);
+        Pose::from_parts(Vec3::from(moved.translation) * self.scale, rotation_of(moved.matrix3))
+    }
+
+    fn gap(&self, other: &Piece, world: &[Affine3A], within: f32) -> f32 {
+        self.solid.gap(&other.solid, &self.pose(world).inv_mul(&other.pose(world)), within)
+    }
+}
+
+/// Seconds at 240 Hz, since a blade can cross between keys. The contacts' ends and 60 Hz are marked for the slower tests.
+fn times(case: &Case, record: &Record) -> Vec<(f32, bool)> {
+    let timeline = Timeline::new(case.clip.duration(), 4);
+    let ends = record.spans.as_flattened().iter().map(|&time| (time, true));
+    let mut times: Vec<_> =
+        ends.chain(timeline.frames().map(|frame| (timeline.time(frame), frame % 4 == 0))).collect();
+    times.sort_by(|a, b| a.0.total_cmp(&b.0));
+    times.dedup_by_key(|(time, _)| *time);
+    times
+}
+
+/// Counts a sample, and keeps the place of the first.
+fn count(figure: &mut Figure, time: f32, node: usize) {
+    figure.value += 1.0;
+    figure.time_s.get_or_insert(time);
+    figure.node.get_or_insert(node);
+}
+
+/// By how much the straight arm could not move its hand by `missing`, and the wrist's node.
+fn shortfall(body: &Body, side: Side, world: &[Affine3A], missing: Vec3) -> Option<(f32, usize)> {
+    let [shoulder, elbow, wrist] = Limb::arm(side).roles.map(|role| body.joint(role));
+    let [a, b, c] = [shoulder?, elbow?, wrist?].map(|node| Vec3::from(world[node].translation));
+    Some(((a.distance(c + missing) - a.distance(b) - b.distance(c)).max(0.0) / body.cm(), wrist?))
+}

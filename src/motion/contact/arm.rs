@@ -1,0 +1,236 @@
+//! An arm posed by seven numbers. All is in the chest's frame: body space as it is in the reference pose.
+
+use std::ops::{Add, Mul, Sub};
+
+use glam::{Mat3, Quat, Vec3};
+use parry3d::math::Pose;
+
+use super::wrist;
+use crate::measure::anatomy::Limb;
+use crate::motion::ik::TwoBone;
+use crate::motion::puppet::{Drive, Posture, Puppet};
+use crate::rig::turns::{angle_about, arc};
+use crate::rig::{Role, Side};
+
+/// The swivel is measured from an elbow that hangs under a wrist in this direction. It has no meaning only in the
+/// opposite one, behind the back.
+const HOME: Vec3 = Vec3::new(0.28, 0.0, 0.96);
+
+/// Alike for both sides, so that equal poses mirror each other. A blend of two sound poses is sound.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct ArmPose {
+    /// The wrist, in arm lengths from the shoulder's reference place: outward, up and forward.
+    pub reach: Vec3,
+    /// How far the elbow is raised outward, in radians.
+    pub swivel: f32,
+    /// See [`wrist::angles`].
+    pub bend: Vec3,
+}
+
+/// The collarbone as the base clip has it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Socket {
+    turn: Quat,
+    pivot: Vec3,
+    shoulder: Vec3,
+}
+
+/// Where a pose puts the bones. Each moves the points of the reference pose that ride on it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Bones {
+    collar: Quat,
+    pub upper: Pose,
+    pub forearm: Pose,
+    pub hand: Pose,
+    /// The distance that was asked of the arm, in arm lengths.
+    pub stretch: f32,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Arm {
+    pub side: Side,
+    pub length: f32,
+    /// The shoulder, elbow and wrist in the reference pose.
+    pub rest: [Vec3; 3],
+    /// From the standard pose into the reference pose.
+    pub aligns: [Quat; 3],
+    /// The wrist cannot bend: there is none, or a prop is strapped to the forearm.
+    pub stiff: bool,
+    /// The puppet's joints. Without a wrist, the last is the forearm's again.
+    pub joints: [usize; 3],
+    collar: Option<usize>,
+    /// How much of the hand's twist the forearm's own joint shows.
+    twist_share: f32,
+}
+
+impl Arm {
+    /// `None` without an elbow.
+    pub fn new(puppet: &Puppet, side: Side, strapped: bool) -> Option<Self> {
+        let roles = Limb::arm(side).roles;
+        let [upper, lower, hand] = roles.map(|role| puppet.joint(role));
+        let segments = roles.map(|role| puppet.anatomy.segment(role));
+        let (rest, mut aligns) = (segments.map(|s| s.place), segments.map(|s| s.align));
+        let stiff = strapped || hand.is_none();
+        if stiff {
+            aligns[2] = aligns[1];
+        }
+        let has_twist_joints =
+            puppet.joints.iter().any(|j| matches!(j.drive, Drive::Twist(t) if t.segment == segments[1].node));
+        Some(Self {
+            side,
+            length: Some(rest[0].distance(rest[1]) + rest[1].distance(rest[2])).filter(|&l| l > 0.02)?,
+            rest,
+            aligns,
+            stiff,
+            joints: [upper?, lower?, hand.or(lower)?],
+            collar: puppet.joint(Role::Shoulder(side)),
+            twist_share: match (stiff, has_twist_joints) {
+                (true, _) => 1.0,
+                (_, true) => 0.0,
+                _ => 0.5,
+            },
+        })
+    }
+
+    /// Between `[outward, up, forward]` and body space.
+    pub fn sided(&self, vector: Vec3) -> Vec3 {
+        vector.with_x(vector.x * self.side.sign())
+    }
+
+    /// The arm as a posture has it. `into` leads from body space to the chest's frame.
+    pub fn read(&self, puppet: &Puppet, posture: &Posture, into: &Pose) -> (Socket, ArmPose) {
+        let pivot = self.collar.unwrap_or(self.joints[0]);
+        let socket = Socket {
+            turn: into.rotation * posture.turns[pivot],
+            pivot: into.transform_point(posture.places[pivot]),
+            shoulder: into.transform_point(posture.places[self.joints[0]]),
+        };
+        let hand = *into * placement(puppet, posture, self.joints[2]);
+        let toward = (hand.transform_point(self.rest[2]) - socket.shoulder).normalize_or(Vec3::NEG_Y);
+        // By the elbow's hinge, which a straight arm has too.
+        let hinge =
+            into.rotation * posture.turns[self.joints[0]] * self.aligns[0] * Limb::arm(self.side).hinge;
+        let swivel = self.side.sign() * angle_about(toward, self.pole(toward, 0.0), toward.cross(hinge));
+        (socket, self.reaching(&socket, &hand, swivel))
+    }
+
+    /// The pose that puts the hand there, as near as the arm reaches.
+    pub fn reaching(&self, socket: &Socket, hand: &Pose, swivel: f32) -> ArmPose {
+        let reach = self.sided(hand.transform_point(self.rest[2]) - self.rest[0]) / self.length;
+        let forearm = self.solve(socket, reach, swivel).turns[1];
+        ArmPose { reach, swivel, bend: wrist::angles(self.side, forearm, hand.rotation * self.aligns[2]) }
+    }
+
+    pub fn bones(&self, socket: &Socket, pose: &ArmPose) -> Bones {
+        let Chain { collar, places, turns: [upper, forearm], stretch } =
+            self.solve(socket, pose.reach, pose.swivel);
+        let bend = if self.stiff { pose.bend * Vec3::X } else { pose.bend };
+        let twisted = forearm * wrist::turn(self.side, Vec3::X * bend.x * self.twist_share);
+        let bone = |index: usize, turn: Quat| {
+            let turn = turn * self.aligns[index].inverse();
+            Pose::from_parts(places[index] - turn * self.rest[index], turn)
+        };
+        let hand = bone(2, forearm * wrist::turn(self.side, bend));
+        Bones { collar, upper: bone(0, upper), forearm: bone(1, twisted), hand, stretch }
+    }
+
+    /// Puts the arm into a posture. The fingers keep their curl.
+    pub fn write(&self, puppet: &Puppet, posture: &mut Posture, chest: Quat, bones: &Bones) {
+        let [upper, lower, hand] = self.joints;
+        let by = chest * bones.hand.rotation * posture.turns[hand].inverse();
+        posture.turns[hand..puppet.joints[hand].carried.end]
+            .iter_mut()
+            .for_each(|t| *t = (by * *t).normalize());
+        posture.turns[upper] = chest * bones.upper.rotation;
+        posture.turns[lower] = chest * bones.forearm.rotation;
+        if let Some(collar) = self.collar {
+            posture.turns[collar] = chest * bones.collar;
+        }
+        puppet.hang(posture, self.collar.unwrap_or(upper));
+    }
+
+    fn pole(&self, toward: Vec3, swivel: f32) -> Vec3 {
+        let hanging = arc(self.sided(HOME), toward) * Vec3::NEG_Y;
+        let (sin, cos) = (swivel * self.side.sign()).sin_cos();
+        hanging * cos + toward.cross(hanging) * sin
+    }
+
+    fn solve(&self, socket: &Socket, reach: Vec3, swivel: f32) -> Chain {
+        // The collarbone rises with a raised arm, and comes forward with one that reaches ahead or across.
+        let lift = 0.3 * (reach.y + 0.2).clamp(0.0, 1.2).powi(2);
+        let ahead = 0.3 * (0.7 * reach.z - 0.7 * reach.x).clamp(0.0, 1.1).powi(2);
+        let shrug = Quat::from_scaled_axis(Vec3::new(0.0, -ahead, lift) * self.side.sign());
+        let shoulder = socket.pivot + shrug * (socket.shoulder - socket.pivot);
+        let target = self.rest[0] + self.sided(reach) * self.length;
+        let toward = (target - shoulder).normalize_or(Vec3::Z);
+        let pole = self.pole(toward, swivel);
+        let solved = TwoBone { target, pole: shoulder + pole, soften: 1.0 }
+            .solve(self.rest.map(|joint| joint - self.rest[0] + shoulder));
+        let sign = self.side.sign();
+        let (hinge, places) = (pole.cross(toward) * -sign, [shoulder, solved.middle, solved.end]);
+        let turns = [0, 1].map(|bone| {
+            let along = (places[bone + 1] - places[bone]).normalize_or(toward) * sign;
+            Quat::from_mat3(&Mat3::from_cols(along, hinge, along.cross(hinge))).normalize()
+        });
+        Chain { collar: shrug * socket.turn, places, turns, stretch: shoulder.distance(target) / self.length }
+    }
+}
+
+/// An arm before any twist. The upper arm's and the forearm's turns are from the standard pose.
+struct Chain {
+    collar: Quat,
+    places: [Vec3; 3],
+    turns: [Quat; 2],
+    stretch: f32,
+}
+
+/// Moves the points of the reference pose that ride on a joint to where a posture has them.
+pub(super) fn placement(puppet: &Puppet, posture: &Posture, joint: usize) -> Pose {
+    let turn = posture.turns[joint];
+    Pose::from_parts(posture.places[joint] - turn * puppet.joints[joint].rest, turn)
+}
+
+impl ArmPose {
+    pub const NUMBERS: usize = 7;
+
+    pub fn from_slice(numbers: &[f32]) -> Self {
+        Self { reach: Vec3::from_slice(numbers), swivel: numbers[3], bend: Vec3::from_slice(&numbers[4..]) }
+    }
+
+    pub fn to_array(self) -> [f32; Self::NUMBERS] {
+        let Self { reach, swivel, bend } = self;
+        [reach.x, reach.y, reach.z, swivel, bend.x, bend.y, bend.z]
+    }
+
+    pub fn lerp(self, to: Self, share: f32) -> Self {
+        self + (to - self) * share
+    }
+}
+
+impl Add for ArmPose {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            reach: self.reach + other.reach,
+            swivel: self.swivel + other.swivel,
+            bend: self.bend + other.bend,
+        }
+    }
+}
+
+impl Sub for ArmPose {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + other * -1.0
+    }
+}
+
+impl Mul<f32> for ArmPose {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        Self { reach: self.reach * factor, swivel: self.swivel * factor, bend: self.bend * factor }
+    }
+}

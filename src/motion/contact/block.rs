@@ -1,0 +1,133 @@
+//! Cheap stand-ins for meshes, for searches that test thousands of poses: convex blocks, and points to probe them with.
+
+use std::f32::consts::TAU;
+use std::sync::LazyLock;
+
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
+
+use super::solid::Solid;
+
+const FACES: usize = 64;
+
+/// The six axes first, since they reject most points, then rings about Y.
+static DIRECTIONS: LazyLock<Vec<Vec3>> = LazyLock::new(|| {
+    let ring = |(count, degrees): (usize, f32)| {
+        let (up, out) = degrees.to_radians().sin_cos();
+        let around = (0..count).filter(move |step| degrees != 0.0 || step % 4 != 0);
+        around.map(move |step| {
+            Quat::from_rotation_y(TAU * step as f32 / count as f32) * Vec3::new(0.0, up, out)
+        })
+    };
+    let rings = [(8, 55.0), (8, -55.0), (16, 0.0), (12, 27.0), (12, -27.0), (3, 76.0), (3, -76.0)];
+    Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain(rings.into_iter().flat_map(ring)).collect()
+});
+
+/// A convex shape of 64 faces round some points. It never measures a distance as longer than it is.
+#[derive(Debug, Clone)]
+pub(super) struct Block {
+    /// Four faces at a time: their normals' x, y and z, and their levels.
+    faces: [[Vec4; 4]; FACES / 4],
+    /// The point that each face rests on.
+    pub corners: Vec<Vec3>,
+    pub centre: Vec3A,
+    pub radius: f32,
+}
+
+impl Block {
+    /// A flat shape fits best with `pole` along its thinnest axis.
+    pub fn new(points: &[Vec3], pole: Vec3) -> Self {
+        let turn = Quat::from_rotation_arc(Vec3::Y, pole);
+        let (mut faces, mut corners) = ([[Vec4::ZERO; 4]; FACES / 4], Vec::with_capacity(FACES));
+        for (four, normals) in faces.iter_mut().zip(DIRECTIONS.chunks(4)) {
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| Vec4::from_array([0, 1, 2, 3].map(|i| (turn * normals[i])[axis])));
+            let (mut levels, mut which) = (Vec4::MIN, Vec4::ZERO);
+            for (index, point) in points.iter().enumerate() {
+                let level = x * point.x + y * point.y + z * point.z;
+                which = Vec4::select(level.cmpgt(levels), Vec4::splat(index as f32), which);
+                levels = levels.max(level);
+            }
+            *four = [x, y, z, levels];
+            corners.extend(which.to_array().iter().filter_map(|&index| points.get(index as usize)));
+        }
+        let (centre, radius) = ball(&corners);
+        Self { faces, corners, centre, radius: 1.08 * radius }
+    }
+
+    /// How far a point is inside the block grown by `margin`, or 0.
+    #[inline]
+    pub fn depth(&self, point: Vec3A, margin: f32) -> f32 {
+        let (mut highest, limit) = (Vec4::MIN, Vec4::splat(margin));
+        for [x, y, z, levels] in &self.faces {
+            highest = highest.max(*x * point.x + *y * point.y + *z * point.z - *levels);
+            if highest.cmpge(limit).any() {
+                return 0.0;
+            }
+        }
+        margin - highest.max_element()
+    }
+
+    /// The sum of the squared depths of `probes`, which `pose` brings into the block's space.
+    pub fn intrusion(&self, probes: &Probes, pose: &Affine3A, margin: f32) -> f32 {
+        let margin = margin + probes.thickness;
+        if pose.transform_point3a(probes.centre).distance(self.centre) > self.radius + probes.radius + margin
+        {
+            return 0.0;
+        }
+        probes.points.iter().map(|&point| self.depth(pose.transform_point3a(point), margin).powi(2)).sum()
+    }
+}
+
+/// Balls of one size that stand for a shape.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Probes {
+    pub points: Vec<Vec3A>,
+    /// The balls' radius.
+    pub thickness: f32,
+    centre: Vec3A,
+    radius: f32,
+}
+
+impl Probes {
+    pub fn new(points: &[Vec3], thickness: f32) -> Self {
+        let (centre, radius) = ball(points);
+        Self { points: points.iter().map(|&point| point.into()).collect(), thickness, centre, radius }
+    }
+
+    /// Up to `count` points of a surface, each as far from the others as can be.
+    pub fn spread(solid: &Solid, count: usize) -> Self {
+        const MOST: usize = 3000;
+        let candidates = samples(solid);
+        let candidates: Vec<_> = candidates.iter().step_by(candidates.len() / MOST + 1).copied().collect();
+        let middle = Vec3::from(ball(&candidates).0);
+        let mut room: Vec<_> =
+            candidates.iter().map(|point| 4.0 * point.distance_squared(middle) + 1e-3).collect();
+        let mut chosen = Vec::new();
+        while chosen.len() < count.min(candidates.len()) {
+            let farthest = (0..room.len()).max_by(|&a, &b| room[a].total_cmp(&room[b])).unwrap_or(0);
+            chosen.push(candidates[farthest]);
+            for (room, point) in room.iter_mut().zip(&candidates) {
+                let apart = point.distance_squared(candidates[farthest]);
+                *room = if chosen.len() == 1 { apart } else { room.min(apart) };
+            }
+        }
+        Self::new(&chosen, 0.0)
+    }
+}
+
+/// A surface's corners, and points every 3 cm along its long edges.
+pub(super) fn samples(solid: &Solid) -> Vec<Vec3> {
+    let edges = solid.triangles().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let between = edges.flat_map(|(from, to)| {
+        let pieces = (from.distance(to) / 0.03).min(100.0) as usize + 1;
+        (1..pieces).map(move |piece| from.lerp(to, piece as f32 / pieces as f32))
+    });
+    solid.points().iter().copied().chain(between).collect()
+}
+
+/// The middle of the points' box, and their greatest distance from it.
+fn ball(points: &[Vec3]) -> (Vec3A, f32) {
+    let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
+    let centre = low.midpoint(high);
+    (centre.into(), points.iter().map(|point| point.distance(centre)).fold(0.0, f32::max))
+}

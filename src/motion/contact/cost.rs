@@ -1,0 +1,232 @@
+//! What is wrong with a plan, as a list of residuals. A wish that is plainly unmet costs about 1.
+//! So does half a centimetre of a limit: reach, the wrist's range, or one thing inside another.
+
+use glam::{Affine3A, Vec2, Vec3};
+use parry3d::math::Pose;
+
+use super::arm::{Arm, Bones};
+use super::beat::Moment;
+use super::block::{Block, Probes};
+use super::plan::*;
+use super::scene::{Frame, Scene};
+use super::shapes::Limbs;
+use super::wrist;
+
+/// Per metre.
+const INSIDE: f32 = 150.0;
+const OUT_OF_REACH: f32 = 400.0;
+/// Per degree.
+const OUT_OF_RANGE: f32 = 0.7;
+/// The shares of the arm's length and of the wrist's range that are used. The rest is for the body's sway.
+const REACH: f32 = 0.96;
+const RANGE: f32 = 0.88;
+/// The room between a prop and the body, in metres. Probes can miss about half of it.
+const BODY_ROOM: f32 = 0.025;
+/// The room that the striker keeps from the target once it has left it.
+const SWING_ROOM: f32 = 0.05;
+
+/// The shares of the swing at which it is looked at, past the hinge.
+const SWING: [f32; 6] = [0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
+
+pub(super) struct Judge<'a> {
+    pub scene: &'a Scene<'a>,
+    /// Frames in contact. The first stands for the swing too.
+    pub frames: &'a [&'a Frame],
+    /// The head, the trunk and the thighs, in the chest's frame.
+    pub body: &'a [Block],
+}
+
+impl Judge<'_> {
+    /// The contact, and the hinge off it.
+    pub fn landing(&self, plan: &Plan, out: &mut Vec<f32>) {
+        let (scene, touch) = (self.scene, plan.touch(self.scene));
+        for frame in self.frames {
+            let arms = plan.arms(scene, &touch, frame, Moment::default());
+            self.wishes(plan, frame, &arms, out);
+            self.presenting(&arms, 1.0, out);
+            self.striking(&arms, 0.0, 1.0, out);
+        }
+        if scene.script.is_throughout() {
+            return;
+        }
+        let (cock, lift) = scene.cocked();
+        out.extend([2.5 * (plan.x[COCK] - cock), 1.5 * plan.x[COCK_SWIVEL]]);
+        out.extend(((plan.vector(LIFT) - Vec3::Z * lift) * Vec3::new(4.0, 4.0, 6.0)).to_array());
+        // The hand never dives at the face as it leaves.
+        out.push(30.0 * (0.4 * lift - plan.x[LIFT + 2]).max(0.0));
+        let moment = Moment { away: HINGE_ONLY, ..Moment::default() };
+        self.striking(&plan.arms(scene, &touch, self.frames[0], moment), HINGE_ONLY, 0.4, out);
+    }
+
+    /// From the cocked pose to the top of the wind-up, or back to the base clip.
+    pub fn swing(&self, plan: &Plan, out: &mut Vec<f32>) {
+        let (scene, touch) = (self.scene, plan.touch(self.scene));
+        out.extend((plan.vector(BULGE) * 4.0).to_array());
+        for away in SWING {
+            let arms = plan.arms(scene, &touch, self.frames[0], Moment { away, ..Moment::default() });
+            let start = out.len();
+            self.striking(&arms, away, if away == 1.0 { 0.8 } else { 0.15 }, out);
+            if scene.script.strike.is_none() || scene.script.target.mirror > 0.0 {
+                self.presenting(&arms, 0.15, out);
+            }
+            match &scene.script.strike {
+                // The base clip's own pose is not ours to mend.
+                None => out[start..].iter_mut().for_each(|residual| *residual *= 0.5 * (1.0 - winding(away))),
+                Some(strike) if away == 1.0 => {
+                    out.extend(((arms.striking.pose.reach - self.top(plan, &touch)) * 4.0).to_array());
+                    let pointing = arms.striking.bones.hand.rotation * scene.pads[plan.pad].axis;
+                    self.point(pointing, strike.wind_up_pointing, 1.5, out);
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Where the wrist should be at the top of the wind-up.
+    pub fn top(&self, plan: &Plan, touch: &Touch) -> Vec3 {
+        self.scene.script.strike.as_ref().and_then(|strike| strike.wind_up).unwrap_or_else(|| {
+            let arms = plan.arms(self.scene, touch, self.frames[0], Moment::default());
+            let normal = arms.target.rotation * self.scene.faces[plan.face].normal;
+            arms.striking.pose.reach + 0.45 * self.scene.arm.sided(normal)
+        })
+    }
+
+    fn wishes(&self, plan: &Plan, frame: &Frame, arms: &Arms, out: &mut Vec<f32>) {
+        let (scene, x) = (self.scene, &plan.x);
+        let (face, script) = (&scene.faces[plan.face], scene.script);
+        let tilt = if script.is_grip() { 4.0 } else { 14.0 };
+        out.extend([
+            tilt * x[TILT],
+            tilt * x[TILT + 1],
+            0.7 * x[SLIDE],
+            40.0 * (x[SLIDE].abs() - 1.0).max(0.0),
+        ]);
+        let offset = arms.target.rotation.inverse() * scene.arm.sided(script.target.offset);
+        let (spot, wanted) =
+            (Vec2::from_slice(&x[SPOT..]), Vec2::from(face.axes.map(|axis| axis.dot(offset))));
+        out.extend(((spot - wanted) * 3.0).to_array());
+        out.push(40.0 * (spot.length() - wanted.length().max(0.6)).max(0.0));
+        self.point(
+            arms.striking.bones.hand.rotation * scene.pads[plan.pad].axis,
+            script.striker.pointing,
+            1.0,
+            out,
+        );
+
+        let (Some(holder), Some(holding)) = (&scene.holder, &arms.holding) else { return };
+        if let Some(presented) = &scene.presented {
+            let centre = arms.target.transform_point(face.centre);
+            out.extend(((centre - presented.place) / holder.length * 3.5).to_array());
+            out.extend(((arms.target.rotation * face.normal - presented.facing) * 2.5).to_array());
+            self.point(arms.target.rotation * face.axes[0], presented.pointing, 1.2, out);
+        } else {
+            let (base, turn) = (frame.base[1], frame.anchor.rotation.inverse() * arms.target.rotation);
+            out.extend(((holding.pose.reach - base.reach) * 3.0).to_array());
+            out.extend((turn.xyz() * turn.w.signum() * 4.0).to_array());
+            out.push(0.5 * (holding.pose.swivel - base.swivel));
+        }
+    }
+
+    fn point(&self, direction: Vec3, wanted: Option<Vec3>, weight: f32, out: &mut Vec<f32>) {
+        if let Some(wanted) = wanted {
+            out.extend(((direction - self.scene.arm.sided(wanted).normalize_or_zero()) * weight).to_array());
+        }
+    }
+
+    /// The holding arm and what it holds. `ease` is how much its comfort counts.
+    fn presenting(&self, arms: &Arms, ease: f32, out: &mut Vec<f32>) {
+        let scene = self.scene;
+        let (Some(holder), Some(holding), Some(limbs)) = (&scene.holder, &arms.holding, &scene.holder_limbs)
+        else {
+            return;
+        };
+        // A bent wrist takes a shield off the forearm that it is strapped to.
+        comfort(holder, holding, if scene.is_shield { 1.8 * ease } else { ease }, out);
+        self.limbs(limbs, &holding.bones, 0.005, out);
+        if scene.target_is_prop {
+            out.push(self.in_body(&scene.target.probes, &arms.target, BODY_ROOM));
+            let into_target = arms.target.inverse();
+            let depth = scene.target.block.intrusion(
+                &limbs.forearm,
+                &matrix(&(into_target * holding.bones.forearm)),
+                0.0,
+            );
+            out.push(0.3 * INSIDE * (depth.sqrt() - scene.strapped).max(0.0));
+        }
+    }
+
+    fn striking(&self, arms: &Arms, away: f32, ease: f32, out: &mut Vec<f32>) {
+        let (scene, bones) = (self.scene, &arms.striking.bones);
+        comfort(&scene.arm, &arms.striking, ease, out);
+        // Blocks bridge the body's hollows, which a hand that lands on it may sink into.
+        self.limbs(&scene.limbs, bones, if scene.target_is_body && away == 0.0 { -0.03 } else { 0.005 }, out);
+        let into_target = arms.target.inverse();
+        let in_target = |probes: &Probes, pose: &Pose, room: f32| {
+            let blocks = !scene.target_is_body && !scene.script.is_grip();
+            if blocks {
+                INSIDE * scene.target.block.intrusion(probes, &matrix(&(into_target * *pose)), room).sqrt()
+            } else {
+                0.0
+            }
+        };
+        out.push(in_target(&scene.limbs.forearm, &bones.forearm, 0.0));
+        let has_left = away > 0.0;
+        out.push(match &scene.prop {
+            Some(_) => {
+                in_target(&scene.limbs.hand.probes, &bones.hand, if has_left { SWING_ROOM } else { 0.02 })
+            }
+            None if has_left => in_target(&scene.limbs.hand.probes, &bones.hand, 0.02),
+            None => 0.0,
+        });
+        if let Some(prop) = &scene.prop {
+            out.push(if has_left { in_target(&prop.probes, &bones.hand, SWING_ROOM) } else { 0.0 });
+            out.push(self.in_body(
+                &prop.probes,
+                &bones.hand,
+                if scene.target_is_body && !has_left { 0.0 } else { BODY_ROOM },
+            ));
+        }
+        if let (Some(holding), Some(limbs)) = (&arms.holding, &scene.holder_limbs) {
+            let ours = [(&scene.limbs.forearm, &bones.forearm), (&scene.striker().probes, &bones.hand)];
+            let theirs =
+                [(&limbs.forearm_block, &holding.bones.forearm), (&limbs.hand.block, &holding.bones.hand)];
+            // Hands that clap or share a hilt are meant to touch.
+            let theirs = &theirs[..if scene.target_is_prop && !scene.script.is_grip() { 2 } else { 1 }];
+            let depths = theirs.iter().flat_map(|(block, at)| {
+                ours.map(|(probes, pose)| block.intrusion(probes, &matrix(&at.inv_mul(pose)), 0.0))
+            });
+            out.push(0.5 * INSIDE * depths.sum::<f32>().sqrt());
+        }
+    }
+
+    /// Flesh gives, so an arm in the body counts for less than a prop.
+    fn limbs(&self, limbs: &Limbs, bones: &Bones, hand_room: f32, out: &mut Vec<f32>) {
+        out.push(0.35 * self.in_body(&limbs.forearm, &bones.forearm, 0.0));
+        out.push(0.15 * self.in_body(&limbs.upper_arm, &bones.upper, 0.0));
+        out.push(0.5 * self.in_body(&limbs.hand.probes, &bones.hand, hand_room));
+    }
+
+    fn in_body(&self, probes: &Probes, pose: &Pose, room: f32) -> f32 {
+        let pose = matrix(pose);
+        INSIDE * self.body.iter().map(|block| block.intrusion(probes, &pose, room)).sum::<f32>().sqrt()
+    }
+}
+
+fn comfort(arm: &Arm, Posed { pose, bones }: &Posed, ease: f32, out: &mut Vec<f32>) {
+    out.extend((pose.bend * Vec3::new(0.55, 1.6, 1.0) * ease).to_array());
+    out.extend(wrist::excess(pose.bend, RANGE).map(|degrees| OUT_OF_RANGE * degrees.max(0.0)));
+    if arm.stiff {
+        out.extend([60.0 * pose.bend.y, 60.0 * pose.bend.z]);
+    }
+    out.extend([
+        0.9 * ease * (pose.swivel - 0.55),
+        12.0 * ((pose.swivel - 0.85).abs() - 1.15).max(0.0),
+        OUT_OF_REACH * arm.length * (bones.stretch - REACH).max(0.0),
+        // An elbow closes to about 35°, and a locked one looks strained.
+        30.0 * (0.33 - bones.stretch).max(0.0) + 4.0 * ease * (bones.stretch - 0.85).max(0.0),
+    ]);
+}
+
+pub(super) fn matrix(pose: &Pose) -> Affine3A {
+    Affine3A::from_rotation_translation(pose.rotation, pose.translation)
+}

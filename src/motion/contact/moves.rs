@@ -1,0 +1,163 @@
+//! What a move file says.
+//!
+//! Directions and places are `[toward the striking side, up, forward]` in the chest's frame, so that one file
+//! serves left-handed and right-handed characters. Places are in arm lengths.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use crate::rig::Side;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Move {
+    /// The built-in's name, or the file's stem.
+    #[serde(default)]
+    pub name: String,
+    #[serde(default, rename = "version")]
+    _version: i64,
+    pub striker: Striker,
+    pub target: Target,
+    /// Exactly one of `strike` and `hold` is there.
+    pub strike: Option<Strike>,
+    pub hold: Option<Hold>,
+    #[serde(default)]
+    pub accents: Accents,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Striker {
+    #[serde(rename = "use")]
+    pub kind: StrikerKind,
+    pub hand: Option<Side>,
+    pub node: Option<String>,
+    /// Where the blade or the fingers should point at contact.
+    pub pointing: Option<Vec3>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum StrikerKind {
+    Prop,
+    Palm,
+    Fist,
+    /// A hand that closes round the target's handle.
+    Grip,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Target {
+    #[serde(rename = "use")]
+    pub kind: TargetKind,
+    pub node: Option<String>,
+    /// Where the other arm presents it, from between the shoulders.
+    pub present: Option<Vec3>,
+    /// Which way its struck face should look.
+    pub facing: Option<Vec3>,
+    /// Where a presented blade, or the fingers of a presented palm, should point.
+    pub pointing: Option<Vec3>,
+    /// From the middle of that face, in shares of the way to its rim.
+    #[serde(default)]
+    pub offset: Vec3,
+    /// In centimetres of a 1.8 m character.
+    #[serde(default = "one")]
+    pub clearance_cm: f32,
+    /// How much of the swing the other arm mirrors.
+    #[serde(default)]
+    pub mirror: f32,
+    /// A fixed target's place and normal, in the file's own space and units.
+    pub at: Option<Vec3>,
+    pub normal: Option<Vec3>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum TargetKind {
+    Prop,
+    /// The other hand's.
+    Palm,
+    Chest,
+    Belly,
+    Head,
+    Thigh,
+    Point,
+    Surface,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Strike {
+    pub count: usize,
+    pub rise_s: f32,
+    pub fall_s: f32,
+    pub rebound_s: f32,
+    /// The fall covers `time ^ power` of the way.
+    pub power: f32,
+    /// When the first strike lands. By default the clip starts with a rise.
+    pub first_s: Option<f32>,
+    /// Where the wrist goes between strikes, from its shoulder. By default it backs straight off the face.
+    pub wind_up: Option<Vec3>,
+    /// Where the blade or the fingers point there.
+    pub wind_up_pointing: Option<Vec3>,
+    /// How far off the face the striker is before the slap.
+    pub cock_deg: f32,
+}
+
+impl Default for Strike {
+    fn default() -> Self {
+        Self {
+            count: 1,
+            rise_s: 0.3,
+            fall_s: 0.167,
+            rebound_s: 0.133,
+            power: 2.2,
+            first_s: None,
+            wind_up: None,
+            wind_up_pointing: None,
+            cock_deg: 30.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Hold {
+    /// Holds for the whole base clip, at its own pace. The times below then do not apply.
+    pub throughout: bool,
+    pub reach_s: f32,
+    pub hold_s: f32,
+    /// With 0 the clip ends in the hold.
+    pub release_s: f32,
+}
+
+impl Default for Hold {
+    fn default() -> Self {
+        Self { throughout: false, reach_s: 0.5, hold_s: 1.4, release_s: 0.5 }
+    }
+}
+
+/// What the body adds, most at contact.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Accents {
+    pub twist_deg: f32,
+    pub lean_deg: f32,
+    pub nod_deg: f32,
+    pub dip_cm: f32,
+}
+
+impl Move {
+    pub fn is_throughout(&self) -> bool {
+        self.hold.as_ref().is_some_and(|hold| hold.throughout)
+    }
+
+    pub fn is_grip(&self) -> bool {
+        self.striker.kind == StrikerKind::Grip
+    }
+}
+
+fn one() -> f32 {
+    1.0
+}

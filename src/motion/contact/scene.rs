@@ -1,0 +1,326 @@
+//! A move cast on a character: the two arms, the shapes that meet, and the body that is in their way.
+
+use glam::{Affine3A, Vec3};
+use parry3d::math::Pose;
+
+use super::Cast;
+use super::arm::{Arm, ArmPose, Socket, placement};
+use super::block::Block;
+use super::cost::matrix;
+use super::fingers::Fingers;
+use super::flesh::{Flesh, HEAD, Patch, TRUNK, chest_zone, hand_zone};
+use super::moves::{Move, StrikerKind, TargetKind};
+use super::record::Part;
+use super::shapes::{Axes, Face, HandBox, Limbs, Pad, Shape, blade_pads, handle};
+use super::solid::Solid;
+use crate::motion::puppet::{Posture, Puppet};
+use crate::rig::props::Prop;
+use crate::rig::{Role, Side};
+use crate::{Error, Result};
+
+/// How the holding arm should show the target, in the chest's frame.
+pub(super) struct Presented {
+    pub place: Vec3,
+    pub facing: Vec3,
+    pub pointing: Option<Vec3>,
+}
+
+pub(super) struct Scene<'a> {
+    pub script: &'a Move,
+    puppet: &'a Puppet<'a>,
+    pub arm: Arm,
+    pub limbs: Limbs,
+    /// The striker, unless the hand is.
+    pub prop: Option<Shape>,
+    pub pads: Vec<Pad>,
+    /// The other arm, if it carries the target.
+    pub holder: Option<Arm>,
+    pub holder_limbs: Option<Limbs>,
+    /// `None` where the holder follows the base clip.
+    pub presented: Option<Presented>,
+    pub target: Shape,
+    pub faces: Vec<Face>,
+    pub target_is_prop: bool,
+    pub target_is_body: bool,
+    pub is_shield: bool,
+    /// How deep the holder's forearm is in the target as they were modelled.
+    pub strapped: f32,
+    /// Metres.
+    pub clearance: f32,
+    /// The target's triangles and their joint, unless it is fixed.
+    carried: Option<(Patch, usize)>,
+    /// The striking hand's triangles.
+    hand: Patch,
+    /// Of the striking hand and of the other.
+    fingers: [Fingers; 2],
+    chest: usize,
+    blocks: Vec<(usize, Block)>,
+}
+
+/// One frame of the base clip, in the chest's frame. Pairs are of the striking arm and the other.
+pub(super) struct Frame {
+    pub sockets: [Socket; 2],
+    pub base: [ArmPose; 2],
+    /// Where the base clip has the target.
+    pub anchor: Pose,
+    blocks: Vec<Pose>,
+}
+
+impl<'a> Scene<'a> {
+    /// `posture` is the body at the first contact.
+    pub fn new(puppet: &'a Puppet<'a>, script: &'a Move, cast: &Cast, posture: &Posture) -> Result<Self> {
+        let (character, body) = (puppet.character, puppet.body);
+        let flesh = Flesh::bare(character, body, cast.ignored, cast.props, cast.target);
+        let arm = rigged(puppet, cast.side, cast.striker)?;
+        let holds = script.target.kind == TargetKind::Palm || cast.target.and_then(Cast::hand_of).is_some();
+        let holder = holds.then(|| rigged(puppet, cast.side.other(), cast.target)).transpose()?;
+        let fingers = [
+            shape_of(puppet, Some(&arm), cast.striker, script.striker.kind),
+            shape_of(puppet, holder.as_ref(), cast.target, StrikerKind::Palm),
+        ];
+        let mut posture = posture.clone();
+        for (fingers, arm) in fingers.iter().zip([Some(&arm), holder.as_ref()]) {
+            arm.into_iter().for_each(|arm| fingers.write(puppet, &mut posture, arm, 1.0));
+        }
+        let shot = Snapshot::new(puppet, &posture);
+        let bulk = |arm: &Arm| {
+            let hand = shot.solid(&flesh.patch(&[hand_zone(body, arm.side)]), arm.joints[2]);
+            let points = |role| flesh.patch(&[role]).posed(&puppet.rest, &Affine3A::IDENTITY);
+            let flesh = [Role::UpperArm(arm.side), Role::LowerArm(arm.side)].map(points);
+            Ok(Limbs::new(arm, flesh, hand.ok_or_else(|| no_surface(&Part::Hand { side: arm.side }))?))
+        };
+        let (limbs, holder_limbs) = (bulk(&arm)?, holder.as_ref().map(bulk).transpose()?);
+
+        let [striker_part, target_part] = cast.parts(character, body, script);
+        let located = target_part.locate(character, body, &flesh, cast.props);
+        let joint_of = |node: usize| holder.as_ref().map(|arm| arm.joints[2]).or(puppet.mover[node]);
+        let carried = located.and_then(|(patch, node)| Some((patch, joint_of(node)?)));
+        let solid = match (&carried, &target_part) {
+            (Some((patch, joint)), _) => shot.solid(patch, *joint),
+            (_, Part::Fixed { .. }) => {
+                fixed_face(puppet, &target_part).and_then(|f| Solid::plate(f.centre, f.normal, f.halves[0]))
+            }
+            _ => None,
+        };
+        let solid = solid.ok_or_else(|| no_surface(&target_part))?;
+
+        let is_shield = cast.target.is_some_and(|prop| prop.shape(&puppet.rest).is_plate());
+        let other_hand =
+            holder.as_ref().zip(holder_limbs.as_ref()).map(|(arm, l)| HandBox::new(arm, &l.hand.solid));
+        let (mut girth, facing) = (0.0, script.target.facing.map(|facing| arm.sided(facing).normalize()));
+        let faces = match (cast.target, &other_hand) {
+            (Some(prop), Some(hand)) if script.is_grip() => {
+                let (face, radius) = handle(&solid, axes(puppet, prop), hand);
+                girth = radius;
+                vec![face]
+            }
+            (Some(prop), _) => {
+                let Axes { long, normal, .. } = axes(puppet, prop);
+                let sides = [normal, -normal].map(|normal| Face::of(solid.points(), normal, long));
+                sides[..if is_shield && holds { 1 } else { 2 }].to_vec()
+            }
+            (None, Some(hand)) => vec![hand.palm()],
+            (None, None) => vec![
+                fixed_face(puppet, &target_part)
+                    .unwrap_or_else(|| body_face(puppet, &target_part, &solid, facing)),
+            ],
+        };
+        let thinnest = cast.target.map_or(faces[0].normal, |prop| axes(puppet, prop).normal);
+        let target = Shape::new(solid, thinnest, if is_shield { 44 } else { 28 });
+
+        let hand = HandBox::new(&arm, &limbs.hand.solid);
+        let (prop, pads) = match cast.striker {
+            Some(prop) => {
+                let solid =
+                    shot.solid(&Patch::of(prop), arm.joints[2]).ok_or_else(|| no_surface(&striker_part))?;
+                let pads = blade_pads(&solid, axes(puppet, prop), hand.middle());
+                (Some(Shape::new(solid, pads[0].normal, 32)), pads)
+            }
+            None => (None, hand.pads(script.striker.kind, girth)),
+        };
+
+        let shoulders = Side::BOTH.map(|side| puppet.anatomy.segment(Role::UpperArm(side)).place);
+        let place =
+            script.target.present.or((!script.is_throughout()).then_some(Vec3::new(0.0, -0.35, 0.75)));
+        let usual = match (script.is_grip(), is_shield) {
+            (true, _) => Vec3::new(0.0, 0.8, 0.6),
+            (_, true) => Vec3::Z,
+            _ => Vec3::Y,
+        };
+        let presented = place.map(|place| Presented {
+            place: shoulders[0].midpoint(shoulders[1]) + arm.sided(place) * arm.length,
+            facing: facing.unwrap_or(usual),
+            pointing: script.target.pointing.filter(|_| !is_shield && !script.is_grip()),
+        });
+        let strapped =
+            holder_limbs.as_ref().map(|l| target.block.intrusion(&l.forearm, &Affine3A::IDENTITY, 0.0));
+        Ok(Self {
+            script,
+            puppet,
+            target_is_prop: cast.target.is_some(),
+            target_is_body: cast.target.is_none() && !holds && carried.is_some(),
+            strapped: strapped.unwrap_or(0.0).sqrt(),
+            clearance: 0.01 * script.target.clearance_cm,
+            chest: puppet.joint(chest_zone(body)).unwrap_or(0),
+            blocks: blocks(puppet, &flesh, &[Role::UpperLeg(Side::Left), Role::UpperLeg(Side::Right)]),
+            arm,
+            limbs,
+            prop,
+            pads,
+            holder,
+            holder_limbs,
+            presented,
+            target,
+            faces,
+            is_shield,
+            carried,
+            hand: flesh.patch(&[hand_zone(body, cast.side)]),
+            fingers,
+        })
+    }
+
+    pub fn striker(&self) -> &Shape {
+        self.prop.as_ref().unwrap_or(&self.limbs.hand)
+    }
+
+    /// How far off the face the striker should be when cocked: in radians, and at the wrist in arm lengths.
+    pub fn cocked(&self) -> (f32, f32) {
+        match &self.script.strike {
+            Some(strike) => (strike.cock_deg.to_radians(), 0.22),
+            None if self.script.is_grip() => (0.0, 0.0),
+            None => (0.2, 0.15),
+        }
+    }
+
+    pub fn frame(&self, posture: &Posture) -> Frame {
+        let into = placement(self.puppet, posture, self.chest).inverse();
+        let place = |joint: usize| into * placement(self.puppet, posture, joint);
+        let arms = [&self.arm, self.holder.as_ref().unwrap_or(&self.arm)]
+            .map(|arm| arm.read(self.puppet, posture, &into));
+        Frame {
+            sockets: arms.map(|(socket, _)| socket),
+            base: arms.map(|(_, pose)| pose),
+            anchor: self.carried.as_ref().map_or(into, |(_, joint)| place(*joint)),
+            blocks: self.blocks.iter().map(|(joint, _)| place(*joint)).collect(),
+        }
+    }
+
+    /// All the room that the body takes up in those frames.
+    pub fn body<'f>(&self, frames: impl IntoIterator<Item = &'f Frame> + Clone) -> Vec<Block> {
+        let swept = |(index, (_, block)): (usize, &(usize, Block))| {
+            let moved = |frame: &Frame| {
+                let by = matrix(&frame.blocks[index]);
+                block.corners.iter().map(move |&corner| by.transform_point3(corner))
+            };
+            Block::new(&frames.clone().into_iter().flat_map(moved).collect::<Vec<_>>(), Vec3::Y)
+        };
+        self.blocks.iter().enumerate().map(swept).collect()
+    }
+
+    /// Puts the arms into a posture. The fingers take `share` of their shape.
+    pub fn write(&self, posture: &mut Posture, arms: &super::plan::Arms, share: f32) {
+        let chest = posture.turns[self.chest];
+        let posed = [Some((&self.arm, &arms.striking)), self.holder.as_ref().zip(arms.holding.as_ref())];
+        for (posed, fingers) in posed.into_iter().zip(&self.fingers) {
+            let Some((arm, posed)) = posed else { continue };
+            arm.write(self.puppet, posture, chest, &posed.bones);
+            fingers.write(self.puppet, posture, arm, share);
+        }
+    }
+
+    /// Takes the surfaces of hand and body again, since skin moves with the arms.
+    pub fn reshape(&mut self, posture: &Posture) {
+        let shot = Snapshot::new(self.puppet, posture);
+        if let Some(solid) = self.carried.as_ref().and_then(|(patch, joint)| shot.solid(patch, *joint)) {
+            self.target.solid = solid;
+        }
+        if let Some(solid) = shot.solid(&self.hand, self.arm.joints[2]).filter(|_| self.prop.is_none()) {
+            self.limbs.hand.solid = solid;
+        }
+    }
+}
+
+/// The trunk, the head and the parts in `more`, each with its joint.
+pub(super) fn blocks(puppet: &Puppet, flesh: &Flesh, more: &[Role]) -> Vec<(usize, Block)> {
+    let block = |role: &Role| {
+        let points = flesh.patch(&[*role]).posed(&puppet.rest, &Affine3A::IDENTITY);
+        puppet.joint(*role).filter(|_| !points.is_empty()).map(|joint| (joint, Block::new(&points, Vec3::Y)))
+    };
+    TRUNK.iter().chain(&HEAD).chain(more).filter_map(block).collect()
+}
+
+/// A skinned posture, from which parts are taken back to the reference pose as rigid shapes.
+struct Snapshot<'a> {
+    puppet: &'a Puppet<'a>,
+    posture: &'a Posture,
+    world: Vec<Affine3A>,
+}
+
+impl<'a> Snapshot<'a> {
+    fn new(puppet: &'a Puppet<'a>, posture: &'a Posture) -> Self {
+        let mut world = puppet.rest.clone();
+        puppet.update_world(posture, puppet.character.skeleton.order(), &mut world);
+        Self { puppet, posture, world }
+    }
+
+    fn solid(&self, patch: &Patch, joint: usize) -> Option<Solid> {
+        patch.solid(&self.world, &matrix(&placement(self.puppet, self.posture, joint).inverse()))
+    }
+}
+
+fn rigged(puppet: &Puppet, side: Side, prop: Option<&Prop>) -> Result<Arm> {
+    Arm::new(puppet, side, prop.is_some_and(|prop| prop.holder == Some(Role::LowerArm(side)))).ok_or_else(
+        || {
+            let help = format!("if the rig has one, name it as {} in a --map file", Role::LowerArm(side));
+            Error::new(format!("the {side} arm has no elbow, so it cannot be steered to a contact"), help)
+        },
+    )
+}
+
+/// A hand with a prop keeps the base clip's fingers, unless the prop hangs on one of them.
+fn shape_of(puppet: &Puppet, arm: Option<&Arm>, prop: Option<&Prop>, kind: StrikerKind) -> Fingers {
+    match (arm, prop) {
+        (Some(arm), None) => Fingers::shaped(puppet, arm, kind),
+        (Some(arm), Some(prop)) if arm.stiff || puppet.mover[prop.joint] != Some(arm.joints[2]) => {
+            Fingers::as_modelled(puppet, arm)
+        }
+        _ => Fingers::default(),
+    }
+}
+
+/// A rigid prop's axes are the same in any pose, once they ride on its joint.
+fn axes(puppet: &Puppet, prop: &Prop) -> Axes {
+    let turn = |direction| puppet.anatomy.to_body.transform_vector3(direction).normalize();
+    let (body, world) = (puppet.body, &puppet.body.world);
+    Axes {
+        centre: puppet.anatomy.to_body.transform_point3(prop.shape(world).centre),
+        long: turn(prop.blade(body, world).axis),
+        normal: turn(prop.face_normal(body, world)),
+    }
+}
+
+fn fixed_face(puppet: &Puppet, part: &Part) -> Option<Face> {
+    let (&Part::Fixed { centre, normal, half }, to_body) = (part, puppet.anatomy.to_body) else {
+        return None;
+    };
+    let normal = to_body.transform_vector3(normal);
+    Some(Face::around(to_body.transform_point3(centre), normal.try_normalize()?, half * normal.length()))
+}
+
+fn body_face(puppet: &Puppet, part: &Part, solid: &Solid, facing: Option<Vec3>) -> Face {
+    let [left, right] = Side::BOTH.map(|side| puppet.anatomy.segment(Role::UpperArm(side)).place);
+    let on_trunk = |down: f32| {
+        let centre = left.midpoint(right).lerp(puppet.anatomy.pelvis(), down);
+        Face::around(centre, facing.unwrap_or(Vec3::Z), 0.4 * left.distance(right))
+    };
+    match part {
+        Part::Chest => on_trunk(0.22),
+        Part::Belly => on_trunk(0.7),
+        _ => Face::of(solid.points(), facing.unwrap_or(Vec3::Z), Vec3::Y),
+    }
+}
+
+fn no_surface(part: &Part) -> Error {
+    let help = "a contact is made between real surfaces: use the character with its mesh, and check --ignore";
+    Error::new(format!("{} has no triangles", part.describe()), help)
+}

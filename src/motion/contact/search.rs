@@ -1,0 +1,169 @@
+//! Finds the plan for a move: many rough starts, a few of them refined, and the best as the real meshes judge it.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::arm::ArmPose;
+use super::beat::Moment;
+use super::cost::Judge;
+use super::fit::minimise;
+use super::plan::*;
+use super::scene::Scene;
+use super::solid::span;
+
+const ANGLES: usize = 6;
+/// How many starts are refined, and how many of those get a swing.
+const REFINED: usize = 8;
+const FINISHED: usize = 4;
+
+/// `None` if the striker finds no surface to land on.
+pub(super) fn search(judge: &Judge) -> Option<Plan> {
+    let scene = judge.scene;
+    let landing = |plan: &Plan, out: &mut Vec<f32>| judge.landing(plan, out);
+    let placing = free(scene, 0..BULGE);
+    let rough = best(starts(judge), REFINED, |plan| Some(refine(plan, &placing, 16, landing)));
+    let landed = best(rough, FINISHED, |plan| {
+        for _ in 0..2 {
+            settle(scene, plan)?;
+            refine(plan, &placing, 12, landing);
+        }
+        settle(scene, plan)?;
+        Some(refine(plan, &off_the_face(scene, 0..BULGE), 8, landing))
+    });
+    if scene.script.is_throughout() {
+        return landed.first().copied();
+    }
+    best(landed, 1, |plan| Some(finish(judge, plan))).pop()
+}
+
+/// Adds the swing to a plan that lands.
+fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
+    let scene = judge.scene;
+    let (touch, end) = (plan.touch(scene), if scene.script.strike.is_some() { NUMBERS } else { TOP });
+    let cocked = plan
+        .arms(scene, &touch, judge.frames[0], Moment { away: HINGE_ONLY, ..Moment::default() })
+        .striking
+        .pose;
+    let top = ArmPose { reach: judge.top(plan, &touch), swivel: 0.6, bend: Vec3::ZERO };
+    // The last goes out to the side, round a big head.
+    let tops = [top, cocked.lerp(top, 0.3), ArmPose { reach: Vec3::new(0.65, 0.15, 0.55), ..top }];
+    let swings = tops.map(|top| {
+        let mut plan = *plan;
+        plan.set_arm(TOP, top);
+        plan
+    });
+    let tried = swings[..if end == TOP { 1 } else { 3 }].to_vec();
+    let swinging = free(scene, BULGE..end);
+    *plan = best(tried, 1, |plan| Some(refine(plan, &swinging, 12, |plan, out| judge.swing(plan, out))))[0];
+    let cost = refine(plan, &off_the_face(scene, 0..end), 10, |plan, out| {
+        judge.landing(plan, out);
+        judge.swing(plan, out);
+    });
+    cost + 50.0 * grazes(judge, plan) as f32
+}
+
+/// At how many points of the swing the real striker is closer to the target than it should be by then.
+fn grazes(judge: &Judge, plan: &Plan) -> usize {
+    let (scene, touch) = (judge.scene, plan.touch(judge.scene));
+    let grazing = (1..=24).filter(|&step| {
+        let away = step as f32 / 24.0;
+        let arms = plan.arms(scene, &touch, judge.frames[0], Moment { away, ..Moment::default() });
+        let room = if away < 0.2 { 0.8 * scene.clearance } else { 0.032 };
+        scene.target.solid.gap(&scene.striker().solid, &arms.target.inv_mul(&arms.striking.bones.hand), room)
+            < room
+    });
+    if scene.script.is_grip() { 0 } else { grazing.count() }
+}
+
+/// The `keep` cheapest of the plans that `improve` gives a cost.
+fn best(plans: Vec<Plan>, keep: usize, improve: impl Fn(&mut Plan) -> Option<f32> + Sync) -> Vec<Plan> {
+    let improved =
+        plans.into_par_iter().with_max_len(1).filter_map(|mut plan| Some((improve(&mut plan)?, plan)));
+    let mut improved: Vec<_> = improved.collect();
+    improved.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // Starts often end in one place, and the next round needs different ones.
+    let alike = |a: &Plan, b: &Plan| {
+        let turned = 1.0 - (a.x[ANGLE] - b.x[ANGLE]).cos();
+        (a.pad, a.face) == (b.pad, b.face)
+            && turned < 0.02
+            && (0..ANGLE).all(|i| (a.x[i] - b.x[i]).abs() < 0.15)
+    };
+    let mut kept = Vec::new();
+    for (_, plan) in improved {
+        if kept.len() < keep && !kept.iter().any(|other| alike(&plan, other)) {
+            kept.push(plan);
+        }
+    }
+    kept
+}
+
+pub(super) fn refine(
+    plan: &mut Plan,
+    free: &[usize],
+    rounds: usize,
+    cost: impl Fn(&Plan, &mut Vec<f32>),
+) -> f32 {
+    let rest = *plan;
+    minimise(&mut plan.x, free, rounds, |x, out| cost(&Plan { x: *x, ..rest }, out))
+}
+
+/// Puts the striker at its clearance from the target's real surface.
+pub(super) fn settle(scene: &Scene, plan: &mut Plan) -> Option<()> {
+    if !scene.script.is_grip() {
+        let (pose, normal) = (plan.touch(scene).pose, scene.faces[plan.face].normal);
+        plan.standoff +=
+            scene.target.solid.standoff(&scene.striker().solid, &pose, normal, scene.clearance)?;
+    }
+    Some(())
+}
+
+/// Those of `numbers` that mean something in this scene.
+fn free(scene: &Scene, numbers: std::ops::Range<usize>) -> Vec<usize> {
+    let matters = |&index: &usize| match index {
+        HOLDER..SWIVEL => scene.holder.is_some(),
+        SPOT..SLIDE => scene.faces[0].halves[0] > 0.0,
+        SLIDE => scene.prop.is_some(),
+        COCK.. => !scene.script.is_throughout(),
+        _ => true,
+    };
+    numbers.filter(matters).collect()
+}
+
+/// Without the numbers that would change the standoff.
+pub(super) fn off_the_face(scene: &Scene, numbers: std::ops::Range<usize>) -> Vec<usize> {
+    let mut numbers = free(scene, numbers);
+    numbers.retain(|index| scene.script.is_grip() || !(ANGLE..COCK).contains(index));
+    numbers
+}
+
+fn starts(judge: &Judge) -> Vec<Plan> {
+    let scene = judge.scene;
+    let ahead = |reach, swivel, twist| ArmPose { reach, swivel, bend: Vec3::X * twist };
+    // The forearm across the chest, and pointing ahead with the palm in or up.
+    let mut holders =
+        vec![ahead(Vec3::new(-0.25, -0.25, 0.6), 0.8, 0.0), ahead(Vec3::new(-0.1, -0.3, 0.7), 0.3, -0.8)];
+    match (&scene.holder, &scene.presented) {
+        (None, _) => holders.truncate(1),
+        (_, None) => holders.push(judge.frames[0].base[1]),
+        _ => {}
+    }
+    let mut plans = Vec::new();
+    for (face_index, face) in scene.faces.iter().enumerate() {
+        let front = span(scene.target.solid.points(), face.normal)[1] - face.centre.dot(face.normal);
+        let standoff = if scene.script.is_grip() { 0.0 } else { 0.8 * front + scene.clearance + 0.015 };
+        for (pad, &holder) in
+            (0..scene.pads.len()).flat_map(|pad| holders.iter().map(move |holder| (pad, holder)))
+        {
+            let mut plan = Plan { x: [0.0; NUMBERS], pad, face: face_index, standoff };
+            plan.set_arm(HOLDER, holder);
+            (plan.x[SWIVEL], (plan.x[COCK], plan.x[LIFT + 2])) = (0.6, scene.cocked());
+            plans.extend((0..ANGLES).map(|step| {
+                plan.x[ANGLE] = TAU * step as f32 / ANGLES as f32;
+                plan
+            }));
+        }
+    }
+    plans
+}
