@@ -61,7 +61,7 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
     let slouch = |i: usize| {
         let (slouch, neutral) = Stance::of(&roles, &skeleton.world(&poses[i])).slouch();
         // A frame of a clip may only look neutral, with its hands or head turned.
-        let neutral = neutral && (i < still || (i - still) % SAMPLES.1 == 0 && slouch < 0.6);
+        let neutral = neutral && (i < still || (i - still).is_multiple_of(SAMPLES.1) && slouch < 0.6);
         (neutral, -slouch - if i < still { 0.05 * i as f32 } else { 0.5 })
     };
     let chosen = best(0..poses.len(), slouch).unwrap_or(0);

@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 
 use self::islands::{Islands, Vertex};
 use self::reach::Arm;
-pub(crate) use self::shape::{Blade, Shape};
 use super::skinning::Points;
 use super::{Body, Character, Mesh, Role, Side, map};
 
