@@ -32,26 +32,26 @@ pub(super) struct Framing {
     /// Per view, the pixel of a cell that the followed point is drawn at.
     pub origins: Vec<Vec2>,
     pub tracks: Vec<Track>,
-    /// Whether a figure was resized to match the first.
+    /// Whether every figure was resized to match the first.
     pub resized: bool,
 }
 
 /// Cells are `size` pixels high, and no wider than the poses need.
 pub(super) fn frame(strips: &[Strip], times: Vec<Vec<f32>>, views: &[View], size: usize) -> Framing {
     let first = strips[0].figure.height;
+    let heights = || strips.iter().map(|strip| strip.figure.height);
+    let resized = heights().fold(first, f32::max) > OTHER_UNITS * heights().fold(first, f32::min);
     let followed: Vec<_> =
         strips.par_iter().zip(times).map(|(strip, times)| follow(strip, times, views)).collect();
     let mut boxes = vec![(Vec2::INFINITY, Vec2::NEG_INFINITY); views.len()];
     let mut tracks = Vec::new();
     for (strip, (mut track, extents)) in strips.iter().zip(followed) {
-        let ratio = first / strip.figure.height;
-        track.scale = if ratio.max(ratio.recip()) > OTHER_UNITS { ratio } else { 1.0 };
+        track.scale = if resized { first / strip.figure.height } else { 1.0 };
         for (all, (low, high)) in boxes.iter_mut().zip(extents) {
             *all = (all.0.min(low * track.scale), all.1.max(high * track.scale));
         }
         tracks.push(track);
     }
-    let resized = tracks.iter().any(|track| track.scale != 1.0);
 
     let cell = size as f32;
     let letters = (cell * 0.047).clamp(10.0, 20.0).round();

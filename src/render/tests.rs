@@ -130,3 +130,21 @@ fn a_cut_off_texture_is_not_decoded() {
     assert!(Texture::decode(image).is_some());
     assert!((0..image.len() / 2).all(|length| Texture::decode(&image[..length]).is_none()));
 }
+
+#[test]
+fn one_figure_in_other_units_brings_all_to_one_height() {
+    let area = |factors: [f32; 3]| {
+        let knights = factors.map(|factor| {
+            let mut knight = Knight::default().build().character;
+            disguise::rescale(&mut knight, &mut [], factor);
+            knight
+        });
+        let (figures, clip) =
+            (knights.each_ref().map(|knight| Figure::new(knight, None, &[])), Clip::default());
+        let strips = figures.each_ref().map(|figure| Strip::new(figure, &clip));
+        count(&sheet(&strips, &small(Moments::Even(1))).unwrap(), tabard) as f32
+    };
+    let equal = area([1.0; 3]);
+    assert!(area([1.0, 0.5, 1.0]) < 0.8 * equal);
+    assert!((area([1.0, 0.5, 100.0]) / equal - 1.0).abs() < 0.02);
+}
