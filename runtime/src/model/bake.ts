@@ -6,6 +6,7 @@ import {
   Matrix3,
   Vector3,
 } from 'three';
+import { clamp } from '../maths.js';
 import { type Chain, updateLinks } from './chain.js';
 import { FOOT, key, type Layout, restValue, tracksOf } from './layout.js';
 import type { Model } from './model.js';
@@ -21,6 +22,8 @@ const TRAVEL = 0.01;
 export interface BakeOptions {
   /** Takes steady travel over the floor out of the keys. */
   readonly inPlace: boolean;
+  /** When that travel happens, in seconds. Default: all through the clip. */
+  readonly during?: readonly [number, number];
   readonly reversed?: boolean;
   /** `[seconds, value]` keys of the curve that compresses spring legs. */
   readonly compression?: readonly (readonly number[])[];
@@ -49,7 +52,7 @@ export class Baker {
       const [keys, rest] = [track?.createInterpolant(), restValue(model, node, property)];
       times.forEach((time, index) => poses[index].set(keys?.evaluate(time) ?? rest, at));
     }
-    if (options.inPlace) this.stripTravel(times, poses);
+    if (options.inPlace) this.stripTravel(times, poses, options.during ?? [0, duration]);
     poses.forEach((pose, index) => {
       this.derive(pose);
       pose[layout.compression] = curveAt(options.compression ?? [], times[index]);
@@ -65,7 +68,7 @@ export class Baker {
   }
 
   /** Travel may be keyed on the hips, on anything above them, or on feet that hang from neither. */
-  private stripTravel(times: number[], poses: Pose[]): void {
+  private stripTravel(times: number[], poses: Pose[], [from, to]: readonly [number, number]): void {
     const { model, layout } = this;
     const { hips } = model.joints;
     const nodes = model.copy();
@@ -82,7 +85,7 @@ export class Baker {
       if (travel.sub(new Vector3().fromArray(poses[0], at)).lengthSq() === 0) continue;
       if (travel.applyMatrix3(toFrame(node, poses[0])).setY(0).length() < TRAVEL * model.height) continue;
       poses.forEach((pose, index) => {
-        const back = travel.clone().multiplyScalar(-times[index] / times[times.length - 1]);
+        const back = travel.clone().multiplyScalar(-clamp((times[index] - from) / (to - from), 0, 1));
         back.applyMatrix3(toFrame(node, pose).invert()).add(new Vector3().fromArray(pose, at));
         back.toArray(pose, at);
       });

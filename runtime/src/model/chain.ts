@@ -1,7 +1,7 @@
 import { Quaternion, Vector3 } from 'three';
 import type { Layout } from './layout.js';
 import type { Model } from './model.js';
-import type { Pose } from './pose.js';
+import { type Pose, readTurn, writeTurn } from './pose.js';
 
 const local = new Quaternion();
 const offset = new Vector3();
@@ -32,13 +32,13 @@ export class Link {
     place.y = pose[positionAt + 1] * parent.scale;
     place.z = pose[positionAt + 2] * parent.scale;
     place.applyQuaternion(parent.turn).add(parent.place);
-    this.turn.multiplyQuaternions(parent.turn, local.fromArray(pose, this.turnAt));
+    this.turn.multiplyQuaternions(parent.turn, readTurn(pose, this.turnAt, local));
     this.scale = parent.scale * pose[this.scaleAt];
   }
 
   /** Edits the pose so that the node has the rotation that `turn` has now. */
   storeTurn(pose: Pose): void {
-    local.copy(this.parent.turn).conjugate().multiply(this.turn).toArray(pose, this.turnAt);
+    writeTurn(pose, this.turnAt, local.copy(this.parent.turn).conjugate().multiply(this.turn));
   }
 
   /** Edits the pose so that the node is where `place` is now. */

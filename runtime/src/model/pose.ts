@@ -40,7 +40,8 @@ export class Playhead {
     this.index = index;
     const late = (this.weight * (time - times[index])) / (times[index + 1] - times[index]);
     const early = this.weight - late;
-    const [a, b] = [index * size, (index + 1) * size];
+    const a = index * size;
+    const b = a + size;
 
     for (let i = part.start; i < part.numbers; i += 4) {
       const x = early * poses[a + i] + late * poses[b + i];
@@ -55,6 +56,24 @@ export class Playhead {
     }
     for (let i = part.numbers; i < part.end; i++) pose[i] += early * poses[a + i] + late * poses[b + i];
   }
+}
+
+// three's `fromArray` and `toArray` see every kind of array in a game, so V8 boxes the numbers that they move.
+export function readTurn(pose: Pose, at: number, turn: Quaternion): Quaternion {
+  return turn.set(pose[at], pose[at + 1], pose[at + 2], pose[at + 3]);
+}
+
+export function writeTurn(pose: Pose, at: number, turn: Quaternion): void {
+  pose[at] = turn.x;
+  pose[at + 1] = turn.y;
+  pose[at + 2] = turn.z;
+  pose[at + 3] = turn.w;
+}
+
+export function readVector(pose: Pose, at: number, vector: Vector3): void {
+  vector.x = pose[at];
+  vector.y = pose[at + 1];
+  vector.z = pose[at + 2];
 }
 
 export function clear(pose: Pose, part: Part): void {
@@ -93,13 +112,11 @@ export class PoseWriter {
         Math.abs(target.y - pose[at + 1]) +
         Math.abs(target.z - pose[at + 2]) +
         Math.abs(target.w - pose[at + 3]);
-      if (!(change < 1e-12)) target.fromArray(pose, at);
+      if (!(change < 1e-12)) readTurn(pose, at, target);
     }
     for (let i = 0; i < this.vectors.length; i++) {
       const { target, at } = this.vectors[i];
-      target.x = pose[at];
-      target.y = pose[at + 1];
-      target.z = pose[at + 2];
+      readVector(pose, at, target);
     }
     for (let i = 0; i < this.morphs.length; i++) {
       const { target, at } = this.morphs[i];

@@ -2,7 +2,7 @@ import { type Object3D, Quaternion } from 'three';
 import { clamp, DEGREE } from '../maths.js';
 import { type Link, updateLinks } from '../model/chain.js';
 import type { Nodes } from '../model/model.js';
-import { type Pose, PoseWriter } from '../model/pose.js';
+import { type Pose, PoseWriter, readTurn } from '../model/pose.js';
 import { Blend, type Intent, type Performance } from './blend.js';
 import { type Footing, FootLock } from './foot-lock.js';
 import type { Gait } from './gait.js';
@@ -43,7 +43,7 @@ export class Animator implements Footing {
     this.gait = this.blend.gait;
     this.pose = new Float64Array(layout.size);
     this.writer = new PoseWriter(layout, nodes);
-    this.feet = legs.map((leg, side) => new FootLock(leg, side, layout.feet[side]));
+    this.feet = legs.map((_, side) => new FootLock(repertoire, side));
     const links = layout.spine.map((node) => chain.link(node));
     this.spine = links.map((link, i) => ({
       link,
@@ -71,7 +71,7 @@ export class Animator implements Footing {
     const { pose, spine } = this;
     const half = -clamp(this.travel.twist, -MOST_TWIST, MOST_TWIST) / spine.length / 2;
     twist.set(0, Math.sin(half), 0, Math.cos(half));
-    spine[0].link.turn.fromArray(pose, this.repertoire.layout.torso);
+    readTurn(pose, this.repertoire.layout.torso, spine[0].link.turn);
     for (let i = 0; i < (Math.abs(half) > 1e-6 ? spine.length : 1); i++) {
       const { link, below } = spine[i];
       updateLinks(below, pose);

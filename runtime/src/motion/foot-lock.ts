@@ -1,11 +1,13 @@
 import { Quaternion, Vector3 } from 'three';
 import { DEGREE, ease, wrap } from '../maths.js';
 import type { Part } from '../model/layout.js';
-import { clear, type Pose } from '../model/pose.js';
+import { clear, type Pose, readTurn } from '../model/pose.js';
 import { FootPose } from './foot-pose.js';
 import { type Gait, GaitLayer } from './gait.js';
 import type { Layer } from './layer.js';
 import type { Leg } from './leg.js';
+import type { Repertoire } from './repertoire.js';
+import type { Sole } from './sole.js';
 import { Stepper } from './stepper.js';
 import type { Travel } from './travel.js';
 
@@ -17,6 +19,8 @@ const STEP_HEIGHT = 0.07;
 const [UNTIDY, UNTIDY_TURN] = [0.06, 20 * DEGREE];
 /** Any foot this far from its place steps there at once. */
 const [STRAINED, STRAINED_TURN] = [0.4, 70 * DEGREE];
+/** A swinging sole clears the floor by this many heights (1 cm), but for this share at each end of its swing. */
+const [CLEARANCE, LIFT_OFF] = [0.01 / 1.8, 0.2];
 
 const wanted = new FootPose();
 const own = new FootPose();
@@ -61,11 +65,15 @@ export class FootLock {
   private readonly stepper: Stepper;
   private readonly leg: Leg;
   private readonly part: Part;
+  private readonly sole: Sole;
+  private readonly clearance: number;
 
-  constructor(leg: Leg, side: number, part: Part) {
-    this.leg = leg;
-    this.part = part;
-    this.stepper = new Stepper(side, part);
+  constructor({ legs, soles, layout, model }: Repertoire, side: number) {
+    this.leg = legs[side];
+    this.sole = soles[side];
+    this.part = layout.feet[side];
+    this.clearance = CLEARANCE * model.height;
+    this.stepper = new Stepper(side, this.part);
   }
 
   /** The chain has to be up to date. */
@@ -79,7 +87,7 @@ export class FootLock {
     if (!this.posed || skipped) {
       this.posed = true;
       this.target.copy(wanted);
-      this.lift(0);
+      this.lift(false);
       if (source && (!walks || stepper.down)) this.plant(footing, source);
     } else if (this.owner) {
       this.stand(footing, this.owner, other);
@@ -92,21 +100,29 @@ export class FootLock {
 
   private findWanted(footing: Footing): void {
     const { source, gait, pose } = footing;
-    const { stepper, leg } = this;
+    const { stepper, leg, sole } = this;
     if (source instanceof GaitLayer) {
       stepper.update(gait);
       stepper.blend(gait, pose, wanted);
-      if (source.share === 1) return;
-      // The foot comes down in the attitude of the clip that will own it.
-      this.sample(footing, source, own);
-      own.share = stepper.down ? 1 : ease(stepper.share);
-      wanted.settleToward(own);
+      if (source.share < 1) {
+        // The foot leaves the ground and meets it in the attitude of the clip that owns it there.
+        this.sample(footing, source, own);
+        own.share = stepper.down ? 1 : Math.cos(Math.PI * stepper.share) ** 2;
+        wanted.settleToward(own);
+      }
+      if (stepper.down) return;
+      // A blend of two tilts swings the toes lower than either.
+      const aloft = Math.min(1, Math.min(stepper.share, 1 - stepper.share) / LIFT_OFF);
+      sole.measure(wanted);
+      wanted.place.y += aloft * (2 - aloft) * Math.max(0, this.clearance - sole.lowest);
     } else if (source) {
       this.sample(footing, source, wanted);
     } else {
       wanted.place.copy(leg.foot.place);
       wanted.turn.copy(leg.foot.turn);
-      wanted.toes.fromArray(pose, (leg.toes ?? leg.foot).turnAt);
+      readTurn(pose, (leg.toes ?? leg.foot).turnAt, wanted.toes);
+      sole.measure(wanted);
+      wanted.place.y += Math.max(0, -sole.lowest);
     }
   }
 
@@ -120,8 +136,7 @@ export class FootLock {
     this.sample(footing, owner, target);
     this.anchor(owner, target);
     this.progress = Math.min(1, this.progress + travel.dt / SETTLE);
-    this.residue.share = 1 - ease(this.progress);
-    target.add(this.residue);
+    this.addResidue();
 
     const walks = source instanceof GaitLayer;
     offset.subVectors(target.place, wanted.place);
@@ -129,11 +144,11 @@ export class FootLock {
     const turned = Math.abs(this.anchorYaw);
     const walked = owner instanceof GaitLayer;
     if (!source || (walks && !this.stepper.down)) {
-      this.lift(0);
+      this.lift(false);
     } else if (away > STRAINED || turned > STRAINED_TURN) {
-      this.lift(1);
+      this.lift(true);
     } else if (!walks && other.owner && (walked || away > UNTIDY || turned > UNTIDY_TURN)) {
-      this.lift(1);
+      this.lift(true);
     } else if (source !== owner && !walked) {
       this.plant(footing, source);
     }
@@ -145,8 +160,7 @@ export class FootLock {
     const walks = source instanceof GaitLayer;
     if (source !== this.source) {
       if (source && !this.source && (!walks || stepper.down)) return this.plant(footing, source);
-      // A foot that is already in the air needs no more lift.
-      this.lift(source && (!walks || (stepper.down && this.swung < 0)) ? 1 : 0);
+      this.lift(source !== undefined && (!walks || (stepper.down && this.swung < 0)));
     }
     const timed = !walks || this.arc > 0;
     if (timed || this.swung < 0) {
@@ -156,10 +170,7 @@ export class FootLock {
       this.progress += Math.min((1 - this.progress) * rest, travel.dt / BRIEFEST);
     }
     target.copy(wanted);
-    // A step of its own leaves the ground before it travels, and arrives before it lands.
-    const carried = this.arc > 0 ? ease(ease(this.progress)) : ease(this.progress);
-    this.residue.share = 1 - carried;
-    target.add(this.residue);
+    this.addResidue();
     target.place.y += this.arc * Math.sin(Math.PI * this.progress);
 
     if (this.progress === 1) this.arc = 0;
@@ -167,13 +178,26 @@ export class FootLock {
     if (source && lands) this.plant(footing, source);
   }
 
-  /** `steps` is 1 for a step that no clip holds, else 0. */
-  private lift(steps: number): void {
+  private addResidue(): void {
+    const { residue, target, sole, progress } = this;
+    if (progress === 1) return;
+    // A step of its own leaves the ground before it travels, and arrives before it lands.
+    const eased = ease(progress);
+    residue.share = 1 - (this.arc > 0 ? eased * eased * (3 - 2 * eased) : eased);
+    sole.measure(target);
+    const floor = Math.min(sole.lowest, this.owner ? 0 : 2 * this.clearance * Math.sin(Math.PI * progress));
+    target.add(residue);
+    sole.measure(target);
+    target.place.y += Math.max(0, floor - sole.lowest);
+  }
+
+  /** `steps` asks for a step that no clip holds. */
+  private lift(steps: boolean): void {
     this.owner = undefined;
     this.residue.between(wanted, this.target);
     this.progress = 0;
     const raised = Math.max(0, this.residue.place.y);
-    this.arc = steps * Math.max(1e-6, STEP_HEIGHT * this.leg.length - raised / 2);
+    this.arc = steps ? Math.max(1e-6, STEP_HEIGHT * this.leg.length - raised / 2) : 0;
   }
 
   /** Anchors `owner` so that its foot is where the foot is now. */
@@ -181,6 +205,7 @@ export class FootLock {
     const { target } = this;
     this.sample(footing, owner, own);
     this.owner = owner;
+    this.arc = 0;
     this.landedAt = this.stepper.phase;
     this.landedStep = this.stepper.step;
     yaw.copy(own.turn).conjugate().premultiply(target.turn);

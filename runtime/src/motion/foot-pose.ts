@@ -1,6 +1,6 @@
 import { Quaternion, Vector3 } from 'three';
 import { FOOT, type Part } from '../model/layout.js';
-import { normalise, type Pose } from '../model/pose.js';
+import { normalise, type Pose, readTurn, readVector } from '../model/pose.js';
 
 const NONE = new Quaternion();
 const part = new Quaternion();
@@ -17,9 +17,9 @@ export class FootPose {
   /** Reads a foot's part of a blend. */
   read(pose: Pose, foot: Part): void {
     normalise(pose, foot);
-    this.place.fromArray(pose, foot.start + FOOT.place);
-    this.turn.fromArray(pose, foot.start + FOOT.turn);
-    this.toes.fromArray(pose, foot.start + FOOT.toes);
+    readVector(pose, foot.start + FOOT.place, this.place);
+    readTurn(pose, foot.start + FOOT.turn, this.turn);
+    readTurn(pose, foot.start + FOOT.toes, this.toes);
   }
 
   copy(other: FootPose): void {

@@ -12,9 +12,10 @@ export interface Jump {
   readonly loops: boolean;
 }
 
-/** The game moves a unit through the air, so the clip's own rise is measured here, to be taken out. */
-export function jumpOf(motion: Motion, facts: ClipFacts, layout: Layout, chain: Chain, hips?: number): Jump {
-  const { duration, times, poses, size } = motion;
+export type Flight = Omit<Jump, 'motion'>;
+
+/** The longest time with no foot down. */
+export function flightOf(facts: ClipFacts, duration: number): Flight {
   const stays = (facts.footfalls ?? [])
     .flatMap(({ start_s: a, end_s: b }) =>
       a <= b
@@ -31,18 +32,21 @@ export function jumpOf(motion: Motion, facts: ClipFacts, layout: Layout, chain: 
     downUntil = Math.max(downUntil, lift);
   }
   if (touchDown === takeOff) touchDown = duration;
+  return { takeOff, touchDown, loops: stays.length === 0 && facts.loop === true };
+}
 
-  if (hips !== undefined) {
-    const flight = [...times.keys()].filter((i) => times[i] >= takeOff && times[i] <= touchDown);
-    const heights = flight.map((index) => {
-      updateLinks(chain.links, Float64Array.from(poses.subarray(index * size, (index + 1) * size)));
-      return chain.link(hips).place.y;
-    });
-    flight.forEach((index, k) => {
-      const share = (times[index] - takeOff) / (touchDown - takeOff);
-      const level = heights[0] + share * (heights[heights.length - 1] - heights[0]);
-      poses[index * size + layout.rise] = Math.max(0, heights[k] - level);
-    });
-  }
-  return { motion, takeOff, touchDown, loops: stays.length === 0 && facts.loop === true };
+/** The game moves a unit through the air, so the clip's own rise is measured here, to be taken out. */
+export function measureRise(jump: Jump, layout: Layout, chain: Chain, hips: number): void {
+  const { takeOff, touchDown } = jump;
+  const { times, poses, size } = jump.motion;
+  const flight = [...times.keys()].filter((i) => times[i] >= takeOff && times[i] <= touchDown);
+  const heights = flight.map((index) => {
+    updateLinks(chain.links, Float64Array.from(poses.subarray(index * size, (index + 1) * size)));
+    return chain.link(hips).place.y;
+  });
+  flight.forEach((index, k) => {
+    const share = (times[index] - takeOff) / (touchDown - takeOff);
+    const level = heights[0] + share * (heights[heights.length - 1] - heights[0]);
+    poses[index * size + layout.rise] = Math.max(0, heights[k] - level);
+  });
 }

@@ -2,7 +2,7 @@ import { Quaternion, Vector3 } from 'three';
 import { clamp, wrap } from '../maths.js';
 import { type Chain, type Link, updateLinks } from '../model/chain.js';
 import type { LegJoints } from '../model/layout.js';
-import type { Motion, Pose } from '../model/pose.js';
+import { type Motion, type Pose, writeTurn } from '../model/pose.js';
 import type { FootPose } from './foot-pose.js';
 
 /** A leg stretches no farther than this share of its length, unless the clip has it straighter. */
@@ -85,7 +85,7 @@ export class Leg {
     }
     foot.turn.copy(target.turn);
     foot.storeTurn(pose);
-    if (this.toes) target.toes.toArray(pose, this.toes.turnAt);
+    if (this.toes) writeTurn(pose, this.toes.turnAt, target.toes);
   }
 
   private readBones(): void {

@@ -7,8 +7,9 @@ import { Layout } from '../model/layout.js';
 import type { Model } from '../model/model.js';
 import type { Motion } from '../model/pose.js';
 import { type Cycle, cycleOf, reversed } from './cycle.js';
-import { type Jump, jumpOf } from './jump.js';
+import { flightOf, type Jump, measureRise } from './jump.js';
 import { Leg } from './leg.js';
+import { Sole } from './sole.js';
 
 export type Direction = 'forward' | 'left' | 'right' | 'back';
 type Slot = keyof ClipMap;
@@ -39,6 +40,7 @@ export class Repertoire {
   readonly layout: Layout;
   readonly chain: Chain;
   readonly legs: readonly Leg[];
+  readonly soles: readonly Sole[];
   readonly facts: ClipFacts[];
   readonly idle: Motion;
   readonly guard: Motion | undefined;
@@ -65,15 +67,7 @@ export class Repertoire {
     this.idle = this.bake(model.clip(map.idle, setting), { inPlace: true });
     this.guard = guard && this.bake(guard, { inPlace: true });
     this.death = death && this.bake(death, { inPlace: false });
-    this.jump =
-      jump &&
-      jumpOf(
-        this.bake(jump, { inPlace: true }),
-        model.facts(jump),
-        this.layout,
-        this.chain,
-        model.joints.hips,
-      );
+    this.jump = jump && this.cutJump(jump);
     for (const [name, clip] of actions) {
       this.actions.set(name, this.bake(clip, { inPlace: model.facts(clip).loop === true }));
     }
@@ -89,10 +83,22 @@ export class Repertoire {
 
     const motions = [this.idle, ...Object.values(this.gaits).flatMap((list) => list.map((c) => c.motion))];
     this.legs = this.layout.legs.map((joints) => new Leg(this.chain, joints, motions));
+    this.soles = this.layout.legs.map((joints) => new Sole(model, joints));
   }
 
   private bake(clip: AnimationClip, options: BakeOptions): Motion {
     return this.baker.bake(clip, options);
+  }
+
+  private cutJump(clip: AnimationClip): Jump {
+    const { model } = this;
+    const facts = model.facts(clip);
+    const flight = flightOf(facts, clip.duration);
+    // A standing jump covers its ground in the air, and a running one all the way through.
+    const during = facts.stride_m ? undefined : ([flight.takeOff, flight.touchDown] as const);
+    const jump = { ...flight, motion: this.bake(clip, { inPlace: true, during }) };
+    if (model.joints.hips !== undefined) measureRise(jump, this.layout, this.chain, model.joints.hips);
+    return jump;
   }
 
   private cycle(clip: AnimationClip, heading: number, backward: boolean): Cycle {

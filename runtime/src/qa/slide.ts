@@ -4,10 +4,12 @@ import { PosedMesh } from './posed-mesh.js';
 
 /** In heights: a vertex within 0.3 cm of the ground, on a 1.8 m character, touches it. */
 const TOUCHING = 0.003 / 1.8;
+/** The share at each end of a stay in which the foot is still arriving or already leaving. */
+const EDGE = 0.15;
 
 /** Speeds are in centimetres a second. */
 export interface Slide {
-  /** Over all the frames in which a foot stood. */
+  /** Over the middle 70% of every stay on the ground. */
   readonly mean: number;
   readonly worst: number;
   /** The share of the frames in which a given foot stood. */
@@ -23,7 +25,8 @@ export class SlideMeter {
   private readonly feet: PosedMesh[];
   private readonly ground: (x: number, z: number) => number;
   private readonly touching: number;
-  private readonly speeds: number[] = [];
+  /** Per foot and stay, the speed in each frame. */
+  private readonly stays: number[][][] = [[[]], [[]]];
   private frames = 0;
   private before: { now: number; feet: Vector3[][] } | undefined;
 
@@ -48,18 +51,24 @@ export class SlideMeter {
           ? Math.min(least, Math.hypot(to.x - from.x, to.z - from.z))
           : least;
       }, Infinity);
-      if (least < Infinity) this.speeds.push((100 * least) / (now - before.now));
+      const stays = this.stays[side];
+      if (least < Infinity) stays[stays.length - 1].push((100 * least) / (now - before.now));
+      else stays.push([]);
     });
   }
 
   /** Throws if no foot ever stood, because feet that hover cannot slide. */
   result(): Slide {
-    const { speeds, frames } = this;
+    const { frames } = this;
+    const speeds = this.stays.flat().flatMap((stay) => {
+      const edge = Math.ceil(EDGE * stay.length);
+      return stay.slice(edge, stay.length - edge);
+    });
     if (speeds.length === 0) throw new Error(`No foot stood on the ground in ${frames} frames.`);
     return {
       mean: speeds.reduce((a, b) => a + b) / speeds.length,
       worst: speeds.reduce((a, b) => Math.max(a, b)),
-      standing: speeds.length / frames / 2,
+      standing: this.stays.flat(2).length / frames / 2,
     };
   }
 }
