@@ -5,12 +5,15 @@
 
 use glam::Vec3;
 
+use super::anatomy::Limb;
 use super::performance::Performance;
 use crate::rig::{Role, Side};
 
 /// The middle of a blade held in the fist, from the wrist, in the standard pose. A bare fist hardly turns
 /// as it strikes, so this point serves for it too.
-const BLADE: Vec3 = Vec3::new(0.0, 0.0, 0.3);
+const BLADE: Vec3 = Vec3::new(0.0, 0.0, 0.45);
+/// From shoulder to wrist on a human. A hand's path is scaled to this, whatever the arms of its performer.
+const ARM: f32 = 0.55;
 /// A burst lasts while the speed is over this share of its peak.
 const BURST: f32 = 0.2;
 /// A strike gains this much ground (m), and ends this far in front of the pelvis.
@@ -19,7 +22,9 @@ const REACH: f32 = 0.4;
 /// A foot that is this much higher (m) than the other is kicking rather than stepping.
 const KICK_HEIGHT: f32 = 0.35;
 /// Gestures are slower than this (m/s).
-const GESTURE: f32 = 3.5;
+const GESTURE: f32 = 6.0;
+/// A raised foot that flies forward is the point of the clip, even if the arms that balance it are faster.
+const KICK_WEIGHT: f32 = 2.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Impact {
@@ -34,20 +39,38 @@ pub(crate) struct Impact {
 impl Impact {
     /// Whether it is fast enough to be taken for an attack where nobody said that the clip is one.
     pub fn is_forceful(&self) -> bool {
-        self.speed > GESTURE
+        self.force() > GESTURE
+    }
+
+    fn force(&self) -> f32 {
+        self.speed * if matches!(self.striker, Role::Foot(_)) { KICK_WEIGHT } else { 1.0 }
     }
 }
 
 /// The hardest strike. `None` if nothing is thrust or swung forward.
 pub(crate) fn impact(performance: &Performance) -> Option<Impact> {
-    let strikers = Side::BOTH.into_iter().flat_map(|side| [Role::Hand(side), Role::Foot(side)]);
-    strikers.flat_map(|striker| strikes(performance, striker)).max_by(|a, b| a.speed.total_cmp(&b.speed))
+    let hardest = |blade: Vec3| {
+        let strikers = Side::BOTH.into_iter().flat_map(|side| [Role::Hand(side), Role::Foot(side)]);
+        strikers
+            .flat_map(|striker| strikes(performance, striker, blade))
+            .max_by(|a, b| a.force().total_cmp(&b.force()))
+    };
+    // A weapon may be held some other way.
+    hardest(BLADE).or_else(|| hardest(Vec3::ZERO))
 }
 
-fn strikes(performance: &Performance, striker: Role) -> Vec<Impact> {
+fn strikes(performance: &Performance, striker: Role, blade: Vec3) -> Vec<Impact> {
     let (timeline, track, pelvis) = (performance.timeline, performance.track(striker), performance.path());
-    let tip = if matches!(striker, Role::Hand(_)) { BLADE } else { Vec3::ZERO };
-    let points: Vec<_> = timeline.frames().map(|f| track.places[f] + track.turns[f] * tip - pelvis[f]).collect();
+    let (tip, scale) = match striker {
+        Role::Hand(side) => {
+            let [shoulder, elbow, wrist] =
+                Limb::arm(side).roles.map(|role| performance.track(role).places[0]);
+            (blade, ARM / (shoulder.distance(elbow) + elbow.distance(wrist)).max(1e-3))
+        }
+        _ => (Vec3::ZERO, 1.0),
+    };
+    let points: Vec<_> =
+        timeline.frames().map(|f| (track.places[f] - pelvis[f]) * scale + track.turns[f] * tip).collect();
     let speed = |frame: usize| {
         let (before, after) = (frame.saturating_sub(1), timeline.steps.min(frame + 1));
         points[after].distance(points[before]) / ((after - before) as f32 * timeline.dt())
@@ -57,7 +80,8 @@ fn strikes(performance: &Performance, striker: Role) -> Vec<Impact> {
         let upright = performance.between(Role::UpperArm, frame) - pelvis[frame];
         let raised = match striker {
             Role::Foot(side) => {
-                track.places[frame].y - performance.track(Role::Foot(side.other())).places[frame].y > KICK_HEIGHT
+                track.places[frame].y - performance.track(Role::Foot(side.other())).places[frame].y
+                    > KICK_HEIGHT
             }
             _ => true,
         };
@@ -76,4 +100,60 @@ fn strikes(performance: &Performance, striker: Role) -> Vec<Impact> {
         (advance > ADVANCE && lands(frame)).then(|| Impact { time: timeline.time(frame), striker, speed })
     };
     peaks.filter_map(strike).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+    use crate::measure::performer::Performer;
+    use crate::rig::map::detect;
+    use crate::rig::{Channel, Clip, Interpolation, Property};
+    use crate::samples::actor;
+
+    /// The strike of a joint that turns through `(seconds, degrees)` keys, from the T-pose.
+    fn swung(role: Role, axis: Vec3, keys: &[(f32, f32)]) -> Option<Impact> {
+        let actor = actor();
+        let channel = Channel {
+            node: actor.roles[&role],
+            property: Property::Rotation,
+            interpolation: Interpolation::Linear,
+            times: keys.iter().map(|key| key.0).collect(),
+            values: keys
+                .iter()
+                .flat_map(|key| Quat::from_axis_angle(axis, key.1.to_radians()).to_array())
+                .collect(),
+        };
+        let clip = Clip { channels: vec![channel], ..Clip::default() };
+        let body = detect(&actor.character, &[], &Default::default()).unwrap();
+        impact(&Performer::new(&actor.character, &body, &[]).capture(&clip))
+    }
+
+    #[test]
+    fn a_slash_lands_as_it_passes_in_front_and_not_in_its_quicker_wind_up() {
+        let keys =
+            [(0.0, 0.0), (0.05, -70.0), (0.5, -70.0), (0.6, 15.0), (0.7, 100.0), (1.0, 100.0), (2.0, 0.0)];
+        let found = swung(Role::UpperArm(Side::Right), Vec3::Y, &keys).unwrap();
+        assert!((0.61..0.68).contains(&found.time) && found.is_forceful(), "{found:?}");
+        assert_eq!(found.striker, Role::Hand(Side::Right));
+    }
+
+    #[test]
+    fn a_kick_lands_at_full_stretch() {
+        let keys = [(0.0, 0.0), (0.3, 0.0), (0.5, -85.0), (0.6, -85.0), (1.2, 0.0)];
+        let found = swung(Role::UpperLeg(Side::Left), Vec3::X, &keys).unwrap();
+        assert!((found.time - 0.5).abs() < 0.02 && found.striker == Role::Foot(Side::Left), "{found:?}");
+    }
+
+    #[test]
+    fn a_gesture_has_no_force_and_a_swing_backward_is_no_strike() {
+        let arm = Role::UpperArm(Side::Right);
+        assert!(
+            !swung(arm, Vec3::Y, &[(0.0, -30.0), (0.2, -30.0), (1.2, 80.0), (1.4, 80.0)])
+                .unwrap()
+                .is_forceful()
+        );
+        assert_eq!(swung(arm, Vec3::Y, &[(0.0, 0.0), (0.2, 0.0), (0.3, -80.0), (1.0, -80.0)]), None);
+    }
 }

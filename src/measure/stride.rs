@@ -1,6 +1,6 @@
 //! The stride of a clip on its own character, read from the soles as an engine skins them.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::body_facts;
@@ -11,11 +11,16 @@ use super::performer::Performer;
 use super::soles::Sole;
 use super::timeline::{Timeline, quantile};
 use crate::rig::facts::ClipFacts;
-use crate::rig::turns::flat;
 use crate::rig::{Body, Character, Clip, Role, Sampler, Side};
 
 /// A sole that moves with the ground to within this share of the pace agrees with it.
 const AGREES: f32 = 0.25;
+/// A sole this near the floor (m) is on it.
+const ON_FLOOR: f32 = 0.002;
+/// Soles are followed at this many times 60 Hz, since a runner's foot rolls from heel to toe in a few frames.
+const FINER: usize = 2;
+/// Feet that change places by less than this, in leg lengths, are shuffling.
+const SHORTEST_SWING: f32 = 0.4;
 
 /// Measures the clips of one biped.
 pub(crate) struct Strider<'a> {
@@ -35,9 +40,14 @@ pub(crate) struct Stride {
 
 /// The best facts for each of a character's own clips. Without a body, only loops can be told.
 pub(crate) fn own_facts(character: &Character, body: Option<&Body>, clips: &[&Clip]) -> Vec<ClipFacts> {
-    let Some(body) = body else { return clips.iter().map(|clip| super::facts(character, None, clip)).collect() };
+    let Some(body) = body else {
+        return clips.iter().map(|clip| super::facts(character, None, clip)).collect();
+    };
     let (strider, body) = (Strider::new(character, body, clips), body_facts(character, body));
-    clips.par_iter().map(|clip| ClipFacts { body: Some(body.clone()), ..strider.measure(clip).facts }).collect()
+    clips
+        .par_iter()
+        .map(|clip| ClipFacts { body: Some(body.clone()), ..strider.measure(clip).facts })
+        .collect()
 }
 
 impl<'a> Strider<'a> {
@@ -68,6 +78,7 @@ impl<'a> Strider<'a> {
                 gait.ground = stances.ground(ground.velocity);
                 facts = gait.facts();
             }
+            time_short_cycle(&gait, &mut facts);
             if facts.stride_m > 0.0 {
                 confidence = stances.agreement(gait.ground, facts.speed_m_s / performance.unit);
             }
@@ -80,11 +91,12 @@ impl<'a> Strider<'a> {
     pub fn classic_distance(&self, clip: &Clip, heading_deg: f32) -> Option<f32> {
         let timeline = Timeline { steps: 89, duration: clip.duration(), looping: false };
         let performance = self.performer.capture_on(clip, timeline);
-        let ahead = glam::Quat::from_rotation_y(heading_deg.to_radians()) * Vec3::Z;
+        let ahead = Quat::from_rotation_y(heading_deg.to_radians()) * Vec3::Z;
         let steady = performance.travel() / timeline.steps as f32;
         let speeds = Side::BOTH.into_iter().flat_map(|side| {
             let toe = &performance.track(Role::Toes(side)).places;
-            let [low, high] = [0.0, 1.0].map(|end| quantile(toe.iter().map(|place| place.y), end).unwrap_or(0.0));
+            let [low, high] =
+                [0.0, 1.0].map(|end| quantile(toe.iter().map(|place| place.y), end).unwrap_or(0.0));
             let stance = toe.windows(2).filter(move |pair| pair[0].y <= low + 0.2 * (high - low));
             stance.map(move |pair| (steady - (pair[1] - pair[0])).dot(ahead))
         });
@@ -92,7 +104,38 @@ impl<'a> Strider<'a> {
     }
 }
 
-/// The steps of a clip in which a foot stands. Velocities are in the performance's space.
+/// Times the cycle of a short clip that is no exact loop by when its feet pass each other. Landings are too
+/// few there, and each is known only to a frame or two.
+pub(crate) fn time_short_cycle(gait: &Gait, facts: &mut ClipFacts) {
+    let Some(heading) = facts.heading_deg.filter(|_| !facts.looping && facts.cycles < 4.0) else { return };
+    let (timeline, ahead) = (gait.timeline, Quat::from_rotation_y(heading.to_radians()) * Vec3::Z);
+    let leads: Vec<_> =
+        gait.ankles[0].iter().zip(gait.ankles[1]).map(|(l, r)| (*l - *r).dot(ahead)).collect();
+    let [least, most] = [0.0, 1.0].map(|end| quantile(leads.iter().copied(), end).unwrap_or(0.0));
+    let middle = least.midpoint(most);
+    let crossing = |(step, pair): (usize, &[f32])| {
+        let crosses = (pair[0] < middle) != (pair[1] < middle);
+        crosses.then(|| (step as f32 + (middle - pair[0]) / (pair[1] - pair[0])) * timeline.dt())
+    };
+    let passes: Vec<_> = leads.windows(2).enumerate().filter_map(crossing).collect();
+    let period = match passes[..] {
+        [first, second] => 2.0 * (second - first),
+        _ => quantile(passes.windows(3).map(|three| three[2] - three[0]), 0.5).unwrap_or(0.0),
+    };
+    let steps_evenly = passes.windows(2).all(|pair| (0.35..0.65).contains(&((pair[1] - pair[0]) / period)));
+    let both_land = gait.contact.iter().all(|foot| foot.contains(&true));
+    if passes.len() < 2 || !steps_evenly || !both_land || most - least < SHORTEST_SWING * gait.leg_length {
+        return;
+    }
+    // Left and right steps differ, so one step says no more than that a clip of about a cycle was cut as one.
+    let is_one_cycle = passes.len() == 2 && (period / timeline.duration - 1.0).abs() < 0.12;
+    if is_one_cycle || facts.stride_m > 0.0 {
+        facts.cycles = if is_one_cycle { 1.0 } else { (1e3 * timeline.duration / period).round() / 1e3 };
+        facts.stride_m = facts.speed_m_s * timeline.duration / facts.cycles;
+    }
+}
+
+/// The steps of a clip in which a foot stands firmly. Velocities are in the performance's space.
 struct Stances<'a> {
     soles: &'a [Sole; 2],
     /// Per frame, in body space.
@@ -109,7 +152,8 @@ impl<'a> Stances<'a> {
         let (skeleton, to_body) = (&performer.character.skeleton, performer.anatomy.to_body);
         let nodes = skeleton.order_for(soles.iter().flat_map(|sole| sole.nodes.iter().copied()));
         let (mut sampler, mut pose) = (Sampler::only(clip, &nodes), skeleton.rest_pose());
-        let (timeline, used) = (performance.timeline, nodes.iter().max().map_or(0, |last| last + 1));
+        let timeline = Timeline { steps: FINER * performance.timeline.steps, ..performance.timeline };
+        let used = nodes.iter().max().map_or(0, |last| last + 1);
         let posed = |frame: usize| {
             let mut world = vec![Affine3A::IDENTITY; used];
             sampler.sample(timeline.time(frame), &mut pose);
@@ -119,8 +163,17 @@ impl<'a> Stances<'a> {
         };
         let worlds: Vec<_> = timeline.frames().map(posed).collect();
         let all = [0, 1].into_iter().flat_map(|side| (0..timeline.steps).map(move |step| (side, step)));
-        let standing = all.filter(|&(side, step)| ground.contact[side][step] && ground.contact[side][step + 1]);
-        let steps = standing.map(|(side, step)| (side, step, soles[side].level(&worlds[step]))).collect();
+        let firm = all.filter(|&(side, step)| ground.firm[side][step / FINER..][..2] == [true; 2]);
+        let mut steps: Vec<_> =
+            firm.map(|(side, step)| (side, step, soles[side].level(&worlds[step]))).collect();
+        // Where the soles lie exactly on the floor, they tell better than the joints when a foot is down.
+        let on_floor = |&(side, step, level): &(usize, usize, f32)| {
+            level.abs() < ON_FLOOR && soles[side].level(&worlds[step + 1]).abs() < ON_FLOOR
+        };
+        let exact: Vec<_> = steps.iter().copied().filter(on_floor).collect();
+        if 2 * exact.len() > steps.len() {
+            steps = exact;
+        }
         let rate = (to_body.matrix3.x_axis.length() * performance.unit * timeline.dt()).recip();
         Self { soles, worlds, steps, rate }
     }
@@ -128,21 +181,129 @@ impl<'a> Stances<'a> {
     /// Per standing step, how fast the sole slides over a ground of this velocity.
     fn slips(&self, ground: Vec3) -> impl Iterator<Item = Vec3> {
         self.steps.iter().map(move |&(side, step, level)| {
-            self.soles[side].slip(level, &self.worlds[step], &self.worlds[step + 1], ground / self.rate) * self.rate
+            self.soles[side].slip(level, &self.worlds[step], &self.worlds[step + 1], ground / self.rate)
+                * self.rate
         })
     }
 
     /// The velocity over which the soles slide least, starting from the joints' estimate.
     fn ground(&self, estimate: Vec3) -> Vec3 {
-        (0..4).fold(estimate, |ground, _| {
+        // A rolling sole has vertices at many speeds, and the one nearest a wrong guess hides part of its error.
+        const MOST_ROUNDS: usize = 24;
+        let mut ground = estimate;
+        for _ in 0..MOST_ROUNDS {
             let slips: Vec<_> = self.slips(ground).collect();
             let median = |axis: usize| quantile(slips.iter().map(|slip| slip[axis]), 0.5).unwrap_or(0.0);
-            flat(ground + Vec3::from([0, 1, 2].map(median)))
-        })
+            let error = Vec3::new(median(0), 0.0, median(2));
+            ground += error;
+            if error.length() < 1e-5 * ground.length() {
+                break;
+            }
+        }
+        ground
     }
 
     fn agreement(&self, ground: Vec3, pace: f32) -> f32 {
         let agreeing = self.slips(ground).map(|slip| (1.0 - slip.length() / (AGREES * pace)).max(0.0));
         agreeing.sum::<f32>() / self.steps.len().max(1) as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::Detail;
+    use crate::jobs::load;
+    use crate::rig::Property;
+    use crate::rig::map::detect;
+    use crate::samples::{Move, actor, disguise};
+
+    /// Takes the travel out of the keys: its steady part, as exporters do.
+    fn stripped(clip: &Clip) -> Clip {
+        let mut clip = clip.clone();
+        let (start, duration) = (clip.start(), clip.duration());
+        for channel in clip.channels.iter_mut().filter(|channel| channel.property == Property::Translation) {
+            let first = Vec3::from_slice(&channel.values);
+            let travel = Vec3::from_slice(&channel.values[channel.values.len() - 3..]) - first;
+            for (key, time) in channel.values.chunks_mut(3).zip(channel.times.iter()) {
+                (Vec3::from_slice(key) - travel * (time - start) / duration).write_to_slice(key);
+            }
+        }
+        clip
+    }
+
+    fn measure(character: &Character, clip: &Clip) -> Stride {
+        let body = detect(character, &[clip], &Default::default()).unwrap();
+        Strider::new(character, &body, &[clip]).measure(clip)
+    }
+
+    #[test]
+    fn known_strides_are_found_travelling_and_in_place_in_any_disguise() {
+        for motion in [Move::Walk, Move::Run, Move::Left, Move::Right, Move::Back] {
+            let (truth, mut character) = (motion.truth(), actor().character);
+            let mut clips = [motion.clip(), stripped(&motion.clip())];
+            disguise::turn(&mut character, &mut clips, Quat::from_rotation_y(std::f32::consts::FRAC_PI_2));
+            disguise::all(&mut character, &mut clips, 2);
+            for (clip, travels) in clips.iter().zip([true, false]) {
+                let Stride { facts, confidence, .. } = measure(&character, clip);
+                let case = format!("{motion:?}: {facts:?}, confidence {confidence}");
+                assert!((facts.stride_m / truth.stride_m - 1.0).abs() < 0.01, "{case}");
+                assert!(
+                    (facts.heading_deg.unwrap() - truth.heading_deg.unwrap()).to_radians().cos() > 0.999,
+                    "{case}"
+                );
+                assert!(facts.travels == travels && facts.cycles == 1.0 && confidence > 0.7, "{case}");
+            }
+        }
+    }
+
+    #[test]
+    fn standing_and_jumping_are_no_gait() {
+        for motion in [Move::Idle, Move::Jump] {
+            let Stride { facts, confidence, .. } = measure(&actor().character, &motion.clip());
+            assert_eq!((facts.stride_m, confidence), (0.0, 0.0), "{motion:?}");
+        }
+    }
+
+    #[test]
+    fn sliding_feet_lower_the_confidence() {
+        let mut clip = Move::Walk.clip();
+        let hips =
+            clip.channels.iter_mut().find(|channel| channel.property == Property::Translation).unwrap();
+        hips.values.chunks_mut(3).for_each(|key| key[2] *= 1.15);
+        assert!(measure(&actor().character, &clip).confidence < 0.6);
+    }
+
+    #[test]
+    fn one_cycle_that_is_no_loop_keeps_its_stride() {
+        let (actor, mut clip) = (actor(), Move::Run.clip());
+        let head = clip.channels.iter_mut().find(|channel| channel.node == actor.roles[&Role::Head]).unwrap();
+        for (key, time) in head.values.chunks_mut(4).zip(head.times.iter()) {
+            Quat::from_rotation_y(1.5 * time).write_to_slice(key);
+        }
+        let facts = measure(&actor.character, &clip).facts;
+        assert!(
+            !facts.looping && (facts.stride_m / Move::Run.truth().stride_m - 1.0).abs() < 0.01,
+            "{facts:?}"
+        );
+    }
+
+    #[test]
+    fn raw_mocap_in_place_is_within_five_percent_of_its_travel() {
+        let Some(corpus) = crate::testing::corpus() else { return };
+        for file in [
+            "cmu-bvh/02_01.bvh",
+            "mass-bvh/walk.bvh",
+            "ozz-pab/walk.fbx",
+            "ozz-pab/jog.fbx",
+            "ozz-pab/run.fbx",
+        ] {
+            let found = load::select(&[corpus.join(file).display().to_string()], Detail::Shape).unwrap();
+            let (character, clip) = (&found.assets[0].character, &found.picks[0].clip);
+            let (truth, held) = (measure(character, clip).facts, measure(character, &stripped(clip)).facts);
+            let error = held.stride_m / truth.stride_m - 1.0;
+            println!("{file}: {:+.1}%", 100.0 * error);
+            assert!(truth.travels && !held.travels && error.abs() < 0.05, "{file}: {error}");
+        }
     }
 }
