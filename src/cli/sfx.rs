@@ -35,7 +35,9 @@ fn lines(report: &SfxReport) -> Vec<String> {
     let mut lines = table(&rows);
     lines.extend(report.rank.iter().map(|rank| format!("Layered the rank into {}", rank.display())));
     for sound in &report.sounds {
-        lines.extend(sound.flags.iter().map(|&flag| format!("{}: {}", sound.source.display(), advice(sound, flag))));
+        lines.extend(
+            sound.flags.iter().map(|&flag| format!("{}: {}", sound.source.display(), advice(sound, flag))),
+        );
     }
     lines
 }
@@ -53,10 +55,15 @@ fn row(sound: &SoundReport) -> Vec<String> {
 fn advice(sound: &SoundReport, flag: SoundFlag) -> String {
     match flag {
         SoundFlag::Silent => "silent (under -60 dBFS), so no copy was written. Use another take.".to_owned(),
-        SoundFlag::Clipped => "clipped. The copy keeps the distortion: use a quieter take if you hear it.".to_owned(),
+        SoundFlag::Clipped => {
+            "clipped. The copy keeps the distortion: use a quieter take if you hear it.".to_owned()
+        }
         SoundFlag::MultipleHits => {
             let times: Vec<_> = sound.hits_ms.iter().map(|time| format!("{time:.0}")).collect();
-            format!("more than one hit, at {} ms. The copy keeps them all: cut the take apart.", times.join(", "))
+            format!(
+                "more than one hit, at {} ms. The copy keeps them all: cut the take apart.",
+                times.join(", ")
+            )
         }
     }
 }

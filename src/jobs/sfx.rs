@@ -152,7 +152,10 @@ fn check_request(raw: &SoundFiles, rank: Option<usize>) -> Result<()> {
         return Err(Error::new("no sound is given", "name at least one WAV, Ogg, MP3 or FLAC file"));
     }
     if let Some(voices) = rank.filter(|voices| !(1..=MAX_RANK).contains(voices)) {
-        return Err(Error::new(format!("a rank of {voices} cannot be made"), format!("give 1 to {MAX_RANK}")));
+        return Err(Error::new(
+            format!("a rank of {voices} cannot be made"),
+            format!("give 1 to {MAX_RANK}"),
+        ));
     }
     // In lower case, as Windows and macOS see names.
     let mut taken = HashMap::new();

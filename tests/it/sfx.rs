@@ -20,7 +20,9 @@ fn record(path: &Path, gain: f32, hits: &[f32], offset: f32) {
         let since = hits.iter().map(|hit| frame as f32 / 48_000.0 - hit).filter(|&time| time >= 0.0);
         let wave: f32 = since.map(|time| (4000.0 * time).sin() * (-20.0 * time).exp()).sum();
         for pan in [1.0, 0.5] {
-            writer.write_sample(((gain * pan * wave + offset).clamp(-1.0, 1.0) * 8_388_607.0) as i32).unwrap();
+            writer
+                .write_sample(((gain * pan * wave + offset).clamp(-1.0, 1.0) * 8_388_607.0) as i32)
+                .unwrap();
         }
     }
     writer.finalize().unwrap();
@@ -56,7 +58,9 @@ fn takes_30_db_apart_come_out_alike_and_the_raw_files_stay() {
     }
     assert_eq!(fs::read(dir.join("loud.wav")).unwrap(), raw);
     clipwright(dir, ["sfx", ".", "-o", "again", "--rank", "8", "--threads", "1"]).exits(0);
-    assert!(fs::read(dir.join("again/rank.wav")).unwrap() == fs::read(dir.join("out/hits/rank.wav")).unwrap());
+    assert!(
+        fs::read(dir.join("again/rank.wav")).unwrap() == fs::read(dir.join("out/hits/rank.wav")).unwrap()
+    );
 }
 
 #[test]

@@ -1,0 +1,114 @@
+//! Takes stock of characters and clips: what each file holds, and how the files relate.
+
+mod clips;
+mod file;
+mod relations;
+mod report;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use self::file::Examined;
+pub use self::report::*;
+use super::load;
+use super::map::Maps;
+pub use super::map::{MapReport, MappedJoint};
+use crate::{Error, Result};
+
+/// The options of [`inspect`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct InspectOptions {
+    /// A map file, whose character part overrides any part of what is detected.
+    pub map: Option<PathBuf>,
+    /// Write the bone map to this file, for editing. There must then be one file to inspect.
+    pub save_map: Option<PathBuf>,
+    /// Replace a saved map that exists.
+    pub force: bool,
+}
+
+/// Describes files and the clips in them, groups the files by skeleton, and finds duplicate moves.
+///
+/// A folder means the clip files in it and in its subfolders. A file there that cannot be read is listed in the
+/// report's `errors`, while one that is named itself is an error.
+///
+/// ```no_run
+/// let report = clipwright::inspect(&["hero.glb", "downloads"], &Default::default())?;
+/// for group in &report.duplicates {
+///     println!("{} is there {} times", group.clips[0].name, group.clips.len());
+/// }
+/// # Ok::<(), clipwright::Error>(())
+/// ```
+pub fn inspect(paths: &[impl AsRef<Path>], options: &InspectOptions) -> Result<InspectReport> {
+    run(&paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options)
+}
+
+fn run(paths: &[&Path], options: &InspectOptions) -> Result<InspectReport> {
+    let files = list_files(paths)?;
+    if options.save_map.is_some() && files.len() > 1 {
+        let cause = format!("a map is saved for one file, and {} are given", files.len());
+        return Err(Error::new(cause, "inspect that file alone"));
+    }
+    let maps = Maps::read(options.map.as_deref())?;
+    let results: Vec<_> = files.par_iter().map(|path| Examined::open(path, &maps, options)).collect();
+    let (mut examined, mut errors) = (Vec::new(), Vec::new());
+    for (result, file) in results.into_iter().zip(files) {
+        match result {
+            Ok(found) => examined.push(found),
+            Err(error) if paths.contains(&&*file) || options.save_map.is_some() => return Err(error),
+            Err(error) => {
+                errors.push(UnreadFile {
+                    file,
+                    cause: error.cause().to_owned(),
+                    help: error.help().to_owned(),
+                });
+            }
+        }
+    }
+    let skeletons = relations::group_skeletons(&mut examined);
+    relations::find_grafts(&mut examined);
+    clips::judge_crouches(&mut examined, skeletons.len());
+    let duplicates = relations::duplicates(&examined);
+    Ok(InspectReport {
+        files: examined.into_iter().map(|found| found.report).collect(),
+        skeletons,
+        duplicates,
+        errors,
+    })
+}
+
+/// Each file once, however many of the paths lead to it.
+fn list_files(paths: &[&Path]) -> Result<Vec<PathBuf>> {
+    if paths.is_empty() {
+        return Err(Error::new("nothing is given to inspect", "name a file or a folder"));
+    }
+    let mut files = IndexMap::new();
+    for path in paths {
+        let found = if path.is_dir() { walk(path) } else { load::expand(path, &load::CLIP_EXTENSIONS)? };
+        if found.is_empty() {
+            let cause = format!("there is no .{} file in this folder", load::CLIP_EXTENSIONS.join(", ."));
+            return Err(Error::new(cause, "name the folder that holds the characters or clips").in_file(path));
+        }
+        for file in found {
+            files.entry(file.canonicalize().unwrap_or(file.clone())).or_insert(file);
+        }
+    }
+    Ok(files.into_values().collect())
+}
+
+/// Hidden folders are skipped, and links to folders, which may run in circles.
+fn walk(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut folders: Vec<_> = visible
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        .map(|entry| entry.path())
+        .collect();
+    folders.sort();
+    let mut files = load::expand(folder, &load::CLIP_EXTENSIONS).unwrap_or_default();
+    files.extend(folders.iter().flat_map(|folder| walk(folder)));
+    files
+}
