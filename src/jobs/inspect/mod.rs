@@ -15,7 +15,6 @@ use self::file::Examined;
 pub use self::report::*;
 use super::load;
 use super::map::Maps;
-pub use super::map::{MapReport, MappedJoint};
 use crate::{Error, Result};
 
 /// The options of [`inspect`].
@@ -87,7 +86,7 @@ fn list_files(paths: &[&Path]) -> Result<Vec<PathBuf>> {
     }
     let mut files = IndexMap::new();
     for path in paths {
-        let found = if path.is_dir() { walk(path) } else { load::expand(path, &load::CLIP_EXTENSIONS)? };
+        let found = if path.is_dir() { walk(path) } else { load::expand(path, load::CLIP_EXTENSIONS)? };
         if found.is_empty() {
             let cause = format!("there is no .{} file in this folder", load::CLIP_EXTENSIONS.join(", ."));
             return Err(Error::new(cause, "name the folder that holds the characters or clips").in_file(path));
@@ -108,7 +107,7 @@ fn walk(folder: &Path) -> Vec<PathBuf> {
         .map(|entry| entry.path())
         .collect();
     folders.sort();
-    let mut files = load::expand(folder, &load::CLIP_EXTENSIONS).unwrap_or_default();
+    let mut files = load::expand(folder, load::CLIP_EXTENSIONS).unwrap_or_default();
     files.extend(folders.iter().flat_map(|folder| walk(folder)));
     files
 }
