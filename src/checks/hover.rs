@@ -4,6 +4,7 @@ use super::footing::Footing;
 use super::motion::is_whole;
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Specimen};
 use crate::measure::anatomy::Limb;
+use crate::measure::timeline::quantile;
 use crate::rig::Side;
 
 pub(super) const CHECK: Check = Check {
@@ -41,6 +42,7 @@ fn measure(case: &Case) -> Finding {
 fn raise(specimen: &mut Specimen) {
     let (Some(body), Ok(footing)) = (specimen.original.body, Footing::of(&specimen.case())) else { return };
     let standing = (0..2).flat_map(|side| footing.soles[side].iter().zip(&footing.stance.down[side]));
-    let level = standing.filter(|(_, down)| **down).map(|(level, _)| *level).fold(0.0, f32::min);
+    let levels = standing.filter(|(_, down)| **down).map(|(level, _)| *level);
+    let level = quantile(levels, 0.9).unwrap_or(0.0).min(0.0);
     specimen.shift(|_| body.up * (3.0 - 100.0 * level) * body.cm());
 }

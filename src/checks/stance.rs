@@ -66,7 +66,8 @@ impl Stance {
         }
         Self {
             down: [0, 1].map(|side| inner_steps(&ground.contact[side])),
-            declared: false,
+            // A clip that was measured, and found to stand nowhere and go nowhere, has no foot to slide.
+            declared: case.clip.facts.is_some() && goes_nowhere,
             afloat,
             ground: ground.velocity * scale,
             ground_is_rough: ground.velocity != Vec3::ZERO,
@@ -104,17 +105,18 @@ fn inner_steps(contact: &[bool]) -> Vec<bool> {
     (0..=last).map(|step| step < last && inside(step)).collect()
 }
 
-/// Whether both feet hang nearly all the time: neither lies flat, and neither is held still as on tiptoe.
+/// Whether both feet hang nearly all the time: neither lies flat at one level, or is held still as on tiptoe.
 fn dangles(performance: &Performance) -> bool {
     let timeline = performance.timeline;
     let bears = |step: usize| {
         Side::BOTH.into_iter().any(|side| {
             let toes = &performance.track(Role::Toes(side)).places;
-            (performance.track(Role::Foot(side)).turns[step] * Vec3::Y).y > FLAT
-                || toes[step].distance(toes[step + 1]) < 0.2 * STILL * timeline.dt()
+            let (moved, still) = (toes[step + 1] - toes[step], STILL * timeline.dt());
+            let is_flat = (performance.track(Role::Foot(side)).turns[step] * Vec3::Y).y > FLAT;
+            is_flat && moved.y.abs() < still || moved.length() < 0.2 * still
         })
     };
-    (0..timeline.steps).filter(|&step| bears(step)).count() * 5 < timeline.steps
+    (0..timeline.steps).filter(|&step| bears(step)).count() * 4 < timeline.steps
 }
 
 /// Per frame, whether the body is upright on two flat, level, still feet. It then stands, at whatever height.
