@@ -55,8 +55,10 @@ impl Stance {
             let contact = standing_square(performance);
             ground.contact = [contact.clone(), contact];
         }
-        let pelvis = quantile(performance.path().iter().map(|place| place.y), 0.5).unwrap_or(0.0);
-        let swims = !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG;
+        let [pelvis, highest] = [0.5, 1.0]
+            .map(|share| quantile(performance.path().iter().map(|place| place.y), share).unwrap_or(0.0));
+        // Whoever lies down from standing, or gets up, is on a floor.
+        let swims = !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG && highest < 0.6 * LEG;
         let goes_nowhere = ground.velocity == Vec3::ZERO && performance.travel().length() < 0.25 * LEG;
         let afloat = swims || goes_nowhere && pelvis > 0.6 * LEG && dangles(performance);
         match facts {
