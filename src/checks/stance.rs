@@ -58,13 +58,12 @@ impl Stance {
         let [pelvis, highest] = [0.5, 1.0]
             .map(|share| quantile(performance.path().iter().map(|place| place.y), share).unwrap_or(0.0));
         // Whoever lies down from standing, or gets up, is on a floor.
-        let swims = !ground.is_touched() && !ground.solid && pelvis < 0.25 * LEG && highest < 0.6 * LEG;
+        let swims = !ground.solid && pelvis < 0.25 * LEG && highest < 0.6 * LEG;
         let goes_nowhere = ground.velocity == Vec3::ZERO && performance.travel().length() < 0.25 * LEG;
-        let afloat = swims || goes_nowhere && pelvis > 0.6 * LEG && dangles(performance);
-        match facts {
-            _ if afloat => ground.contact.iter_mut().for_each(|contact| contact.fill(false)),
-            Some(facts) => return stored(facts),
-            None => {}
+        let hangs = || goes_nowhere && pelvis > 0.6 * LEG && dangles(performance);
+        let afloat = !ground.is_touched() && (swims || hangs());
+        if let Some(facts) = facts.filter(|_| !afloat) {
+            return stored(facts);
         }
         Self {
             down: [0, 1].map(|side| inner_steps(&ground.contact[side])),
@@ -107,7 +106,8 @@ fn inner_steps(contact: &[bool]) -> Vec<bool> {
     (0..=last).map(|step| step < last && inside(step)).collect()
 }
 
-/// Whether both feet hang nearly all the time: neither lies flat at one level, or is held still as on tiptoe.
+/// Whether both feet hang from an upright body most of the time:
+/// neither lies flat at one level, or is held still as on tiptoe.
 fn dangles(performance: &Performance) -> bool {
     let timeline = performance.timeline;
     let bears = |step: usize| {
@@ -118,7 +118,11 @@ fn dangles(performance: &Performance) -> bool {
             is_flat && moved.y.abs() < still || moved.length() < 0.2 * still
         })
     };
-    (0..timeline.steps).filter(|&step| bears(step)).count() * 4 < timeline.steps
+    let lies = |frame: usize| {
+        let trunk = performance.between(Role::UpperArm, frame) - performance.pelvis(frame);
+        trunk.y < 0.3 * trunk.length()
+    };
+    (0..timeline.steps).filter(|&step| bears(step) || lies(step)).count() * 4 < timeline.steps
 }
 
 /// Per frame, whether the body is upright on two flat, level, still feet. It then stands, at whatever height.

@@ -16,7 +16,9 @@ fn folder() -> TempDir {
     static FILES: OnceLock<[(&str, Vec<u8>); 4]> = OnceLock::new();
     let files = FILES.get_or_init(|| {
         let dir = tempfile::tempdir().unwrap();
-        clipwright(&dir, ["demo", "."]).exits(0);
+        for name in ["knight.glb", "knight.rest.glb", "moves.glb"] {
+            fs::copy(crate::demo::folder().join(name), dir.path().join(name)).unwrap();
+        }
         clipwright(&dir, ["add", "knight.rest.glb", "moves.glb::walk", "moves.glb::back", "-o", "out.glb"])
             .exits(0);
         ["knight.glb", "knight.rest.glb", "moves.glb", "out.glb"]
@@ -183,10 +185,13 @@ fn other_tools_files_are_judged_for_what_they_are() {
     let floor = |file: &str, code| result(&check(&corpus, &[file], code), "floor")["result"].clone();
     assert_eq!(floor("khronos/CesiumMan.glb", 1), "fail");
     assert_eq!(floor("quaternius-packs/Wolf.glb", 0), "not_applicable");
-    for clip in ["Swim_Fwd_Loop", "Swim_Idle_Loop", "Jump_Loop"] {
+    for clip in ["Swim_Idle_Loop", "Jump_Loop"] {
         assert_eq!(floor(&format!("{LIBRARY}::{clip}"), 0), "not_applicable", "{clip}");
     }
-    check(&corpus, &[&format!("{LIBRARY}::A_TPose")], 0);
+    for clip in ["A_TPose", "Swim_Fwd_Loop"] {
+        check(&corpus, &[&format!("{LIBRARY}::{clip}")], 0);
+    }
+    assert_ne!(floor("mesh2motion/human-addon-animations-ue.glb::Jumping Jacks", 1), "not_applicable");
 
     let knight = "kaykit-adventurers/derived/Knight.meshopt.glb::Lie_Down";
     let depth = |args: &[&str]| result(&check(&corpus, args, 1), "floor")["figure"].as_f64().unwrap();
