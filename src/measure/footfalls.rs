@@ -21,7 +21,7 @@ const UNEVEN: f32 = 0.14;
 const RUNNING: f32 = 2.3;
 /// Keys that carry the pelvis farther than this do the travelling themselves.
 const TRAVELS: f32 = 0.2;
-/// With the pelvis lower than this the body lies or sits on the ground, and the feet bear no weight.
+/// With the pelvis lower than this the body lies or sits on the ground, and only a foot with its sole down stands.
 const SEATED: f32 = 0.25;
 const FLAT_COSINE: f32 = 0.94; // 20°
 /// Shorter stays and shorter lifts than these (seconds) are noise.
@@ -80,6 +80,8 @@ impl Ground {
         let levels = local_levels(timeline, &markers, stood, |v| v.distance(velocity) < still);
         let path = performance.path();
         let [(left_firm, left), (right_firm, right)] = Side::BOTH.map(|side| {
+            let sole_down = |step: usize| (performance.track(Role::Foot(side)).turns[step] * Vec3::Y).y > 0.5;
+            let bears = |step: usize| path[step].y > levels[step] + SEATED || sole_down(step);
             let when = |height: f32, speed: f32| {
                 let mut contact = vec![false; timeline.steps + 1];
                 for marker in markers.iter().filter(|marker| marker.side == side) {
@@ -87,10 +89,7 @@ impl Ground {
                     let above = |frame: usize| marker.levels[frame] - levels[frame];
                     let ceiling = height + timeline.frames().map(above).fold(LOW, f32::min).max(0.0);
                     for (step, v) in marker.velocities.iter().enumerate() {
-                        if above(step) < ceiling
-                            && v.distance(velocity) < speed
-                            && path[step].y > levels[step] + SEATED
-                        {
+                        if above(step) < ceiling && v.distance(velocity) < speed && bears(step) {
                             contact[step..step + 2].fill(true);
                         }
                     }

@@ -155,7 +155,7 @@ impl Performance {
         let fits = |missing: &f32| {
             let rise = |frame: usize| (self.pelvis(frame + 1).y - self.pelvis(frame).y).abs() / dt;
             (self.pelvis(0).y - self.pelvis(last).y).abs()
-                < SEAM_HEIGHT + missing * rise(0).max(rise(last - 1))
+                < SEAM_HEIGHT + 0.5 * LONGEST_SEAM * rise(0).max(rise(last - 1))
                 && ends.iter().all(|[gap, out, on]| {
                     gap.distance(out.midpoint(*on) * *missing)
                         < SEAM_DEGREES.to_radians() + missing * out.distance(*on)

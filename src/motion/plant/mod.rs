@@ -5,6 +5,7 @@
 mod arms;
 mod foot;
 mod knees;
+mod lean;
 mod leg;
 mod pelvis;
 
@@ -133,6 +134,9 @@ impl<'a> Planter<'a> {
                 legs.iter().for_each(|leg| leg.pose(puppet, take));
             }
             (0..2).for_each(|_| knees::calm(puppet, take, &legs));
+            if is_buried {
+                lean::lean(puppet, take, &self.trunk);
+            }
             take.planted = take.contact.iter().flatten().any(|&down| down);
         } else {
             let [left, right] = self.read(take).map(|reading| reading.levels);

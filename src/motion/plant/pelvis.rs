@@ -31,7 +31,7 @@ pub(super) fn fit_travel(puppet: &Puppet, take: &mut Take, readings: &[Reading; 
             weight += travel.length_squared() + (SLOW * timeline.dt()).powi(2);
         }
     }
-    let more = (-along / weight).clamp(-0.25, 0.6);
+    let more = (-along / weight).clamp(-0.25, 0.45);
     take.shift(
         puppet,
         moves.iter().scan(Vec3::ZERO, |sum, step| Some(std::mem::replace(sum, *sum + *step * more))),
