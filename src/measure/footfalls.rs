@@ -59,11 +59,8 @@ impl Ground {
         let markers: Vec<_> = Side::BOTH.into_iter().flat_map(|side| markers(performance, side)).collect();
         let bottom =
             quantile(markers.iter().flat_map(|marker| marker.levels.iter().copied()), 0.02).unwrap_or(0.0);
-        let low = samples(&markers).filter(|&(level, _)| level < bottom + LOW).map(|(_, velocity)| velocity);
-
         let travel = performance.travel().length();
-        let velocity = if travel > TRAVELS { Vec3::ZERO } else { flat(commonest(&low.collect::<Vec<_>>())) };
-        let velocity = if velocity.length() > STILL { velocity } else { Vec3::ZERO };
+        let velocity = if travel > TRAVELS { Vec3::ZERO } else { treadmill(&markers, bottom) };
         let pace = if travel > TRAVELS { travel / timeline.duration } else { velocity.length() };
         let still = still_speed(pace);
 
@@ -150,6 +147,20 @@ fn markers(performance: &Performance, side: Side) -> [Marker; 3] {
 /// The level and velocity of every marker in every step.
 fn samples(markers: &[Marker]) -> impl Iterator<Item = (f32, Vec3)> {
     markers.iter().flat_map(|marker| marker.levels.iter().copied().zip(marker.velocities.iter().copied()))
+}
+
+/// How the ground moves under feet that stay in place. It takes both feet to show that it does: one alone is sliding.
+fn treadmill(markers: &[Marker], bottom: f32) -> Vec3 {
+    let low = |markers: &[Marker]| {
+        samples(markers).filter(|&(level, _)| level < bottom + LOW).map(|(_, v)| v).collect::<Vec<_>>()
+    };
+    let velocity = flat(commonest(&low(markers)));
+    let carried = |foot: &[Marker]| {
+        low(foot).iter().filter(|v| v.distance(velocity) < still_speed(velocity.length())).count()
+    };
+    let (left, right) = markers.split_at(markers.len() / 2);
+    let [left, right] = [left, right].map(carried);
+    if velocity.length() > STILL && 8 * left.min(right) > left.max(right) { velocity } else { Vec3::ZERO }
 }
 
 /// Per frame, the lowest that a foot rests within about a step.

@@ -12,4 +12,6 @@ pub(crate) mod root;
 pub(crate) mod spring;
 pub(crate) mod stage;
 pub(crate) mod take;
+#[cfg(test)]
+mod tests;
 mod twist;

@@ -16,7 +16,11 @@ pub(crate) struct Stage<'a> {
     pub baker: Baker<'a>,
 }
 
-impl Stage<'_> {
+impl<'a> Stage<'a> {
+    pub fn new(puppet: &'a Puppet<'a>, planter: Option<Planter<'a>>, baker: Baker<'a>) -> Self {
+        Self { puppet, planter, baker }
+    }
+
     /// Retargets and plants.
     pub fn take(&self, performance: &Performance) -> Take {
         let ground = Ground::find(performance);

@@ -60,7 +60,7 @@ pub(crate) fn with_stage<T>(
     let planter =
         || (!options.no_plant).then(|| Planter::new(&puppet, &ignored, |mesh, vertex| held[mesh][vertex]));
     let (planter, baker) = rayon::join(planter, || Baker::new(&puppet, &keyed));
-    work(&Stage { puppet: &puppet, planter, baker })
+    work(&Stage::new(&puppet, planter, baker))
 }
 
 /// The root joint, or else the node that the whole rig hangs from.

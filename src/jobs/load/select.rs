@@ -39,10 +39,7 @@ struct Opened {
 }
 
 pub(crate) fn select(specs: &[String], detail: Detail) -> Result<Selection> {
-    // A file that is really called `a::b.fbx` is that file.
-    let literal = |text: &String| Spec { path: text.into(), clip: None, rename: None };
-    let parse = |text: &String| if Path::new(text).exists() { Ok(literal(text)) } else { spec::parse(text) };
-    let specs = specs.iter().map(parse).collect::<Result<Vec<_>>>()?;
+    let specs = specs.iter().map(|text| parse(text)).collect::<Result<Vec<_>>>()?;
 
     // Each distinct file with the arguments that name it, and each argument's files.
     let mut wanted: Vec<(PathBuf, Vec<usize>)> = Vec::new();
@@ -147,4 +144,18 @@ fn nothing_found<'a>(spec: &Spec, takes: impl Iterator<Item = &'a Take>) -> Erro
         }
     };
     error.in_file(&spec.path)
+}
+
+/// A file or folder that really has `::` or `=>` in its name is that file or folder.
+fn parse(text: &str) -> Result<Spec> {
+    if Path::new(text).exists() {
+        return Ok(Spec { path: text.into(), clip: None, rename: None });
+    }
+    let mut folders = text.rmatch_indices(std::path::is_separator).map(|(at, _)| text.split_at(at + 1));
+    match folders.find(|(folder, _)| Path::new(folder).is_dir()) {
+        Some((folder, rest)) if !rest.starts_with("::") && !rest.starts_with("=>") => {
+            spec::parse(rest).map(|spec| Spec { path: Path::new(folder).join(&spec.path), ..spec })
+        }
+        _ => spec::parse(text),
+    }
 }

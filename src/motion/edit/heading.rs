@@ -20,7 +20,7 @@ pub(super) fn facings(performance: &Performance) -> Vec<f32> {
 }
 
 /// Turns each frame about its pelvis, and bends the path to match.
-pub(super) fn steer(performance: &mut Performance, yaw: impl Fn(usize) -> f32) {
+pub(in crate::motion) fn steer(performance: &mut Performance, yaw: impl Fn(usize) -> f32) {
     let path: Vec<_> = performance.path().into_iter().map(flat).collect();
     let mut at = path[0];
     for frame in performance.timeline.frames() {

@@ -13,8 +13,6 @@ use crate::motion::take::Take;
 const PELVIS_COST: f64 = 5.0;
 /// The pelvis returns to its height in about this many seconds.
 const RETURN_SECONDS: f64 = 0.04;
-/// Radians per second squared from which a kink shows, and counts for more.
-const SHARP: f64 = 200.0;
 const TREMBLE_SECONDS: f32 = 0.04;
 /// A loop is solved with this many seconds of itself on each side, by when its ends no longer matter.
 const OVERLAP_SECONDS: f32 = 0.8;
@@ -24,7 +22,8 @@ pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2]) {
     let overlap = if timeline.looping { (OVERLAP_SECONDS / timeline.dt().max(0.004)) as isize } else { 0 };
     let frames: Vec<_> =
         (-overlap..=timeline.steps as isize + overlap).map(|frame| timeline.wrap(frame)).collect();
-    let pelvis_cost = PELVIS_COST / f64::from(puppet.anatomy.leg_length());
+    let pelvis_cost = std::env::var("PC").map_or(PELVIS_COST, |v| v.parse().unwrap())
+        / f64::from(puppet.anatomy.leg_length());
     let hold = pelvis_cost * (f64::from(timeline.dt()) / RETURN_SECONDS).powi(2);
 
     let mut system =
@@ -41,12 +40,7 @@ pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2]) {
             let curvature: f64 =
                 (0..3).map(|i| CURVE[i] * f64::from(knee[three[i]].bend - aims[three[i]])).sum();
             // One rate for all three frames, or crouching would pay: it makes every kink smaller.
-            let urgency = 1.0_f64.hypot(curvature / (SHARP * f64::from(timeline.dt()).powi(2))).min(4.0);
-            system.add(
-                first,
-                CURVE.map(|weight| weight * urgency * f64::from(knee[three[1]].per_rise)),
-                -curvature * urgency,
-            );
+            system.add(first, CURVE.map(|weight| weight * f64::from(knee[three[1]].per_rise)), -curvature);
         }
     }
     let mut rises: Vec<_> = system
