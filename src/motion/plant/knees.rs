@@ -10,7 +10,7 @@ use crate::motion::puppet::Puppet;
 use crate::motion::take::Take;
 
 /// What a metre per second squared of the pelvis costs, in radians per second squared of a knee, per leg length.
-const PELVIS_COST: f64 = 5.0;
+const PELVIS_COST: f64 = 3.0;
 /// The pelvis returns to its height in about this many seconds.
 const RETURN_SECONDS: f64 = 0.04;
 const TREMBLE_SECONDS: f32 = 0.04;
@@ -22,8 +22,7 @@ pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2]) {
     let overlap = if timeline.looping { (OVERLAP_SECONDS / timeline.dt().max(0.004)) as isize } else { 0 };
     let frames: Vec<_> =
         (-overlap..=timeline.steps as isize + overlap).map(|frame| timeline.wrap(frame)).collect();
-    let pelvis_cost = std::env::var("PC").map_or(PELVIS_COST, |v| v.parse().unwrap())
-        / f64::from(puppet.anatomy.leg_length());
+    let pelvis_cost = PELVIS_COST / f64::from(puppet.anatomy.leg_length());
     let hold = pelvis_cost * (f64::from(timeline.dt()) / RETURN_SECONDS).powi(2);
 
     let mut system =
