@@ -1,0 +1,152 @@
+//! Finds the ground under a performance, and when each foot stands on it.
+
+mod markers;
+mod stays;
+
+use glam::Vec3;
+
+use super::performance::{LEG, Performance};
+use super::timeline::{Timeline, quantile};
+use crate::rig::{Role, Side};
+pub(crate) use markers::commonest;
+use markers::{Marker, STILL, still_speed};
+
+/// A point of a foot within this height of the ground may be on it. Mocap floors are this uneven.
+const LOW: f32 = 0.05;
+/// A stage's floor may rise by this much (m) from one end to the other.
+const UNEVEN: f32 = 0.14;
+/// Keys that carry the pelvis farther than this do the travelling themselves.
+const TRAVELS: f32 = 0.2;
+const STEP_SECONDS: f32 = 0.5;
+const FLAT_COSINE: f32 = 0.94; // 20°
+
+/// In the performance's space.
+#[derive(Debug, Clone)]
+pub(crate) struct Ground {
+    pub level: f32,
+    /// Per frame, the level where the performer is.
+    pub levels: Vec<f32>,
+    /// How the ground moves under a clip that plays in place, in m/s.
+    pub velocity: Vec3,
+    /// Whether the body stays on top of it. A swimmer's does not.
+    pub solid: bool,
+    /// Per side and frame, whether the foot is on it.
+    pub contact: [Vec<bool>; 2],
+    /// The part of `contact` in which the foot is still, rather than skidding on or off.
+    pub firm: [Vec<bool>; 2],
+}
+
+impl Ground {
+    pub fn find(performance: &Performance) -> Self {
+        let (timeline, path) = (performance.timeline, performance.path());
+        let mut feet = Side::BOTH.map(|side| Marker::of(performance, side));
+        let bottom = quantile(feet.iter().flatten().flat_map(|marker| marker.levels.iter().copied()), 0.02)
+            .unwrap_or(0.0);
+        let travel = performance.travel().length();
+        let velocity = if travel > TRAVELS { Vec3::ZERO } else { markers::treadmill(&feet, bottom + LOW) };
+        feet.iter_mut().flatten().for_each(|marker| marker.judge_against(velocity, timeline));
+        let pace = if travel > TRAVELS { travel / timeline.duration } else { velocity.length() };
+        // A take that starts and stops is faster in places than on average.
+        let moves: Vec<_> = timeline
+            .frames()
+            .map(|f| f.min(timeline.steps - 1))
+            .map(|f| (path[f + 1] - path[f]).with_y(0.0))
+            .collect();
+        let paces: Vec<_> = timeline
+            .blur(&moves, STEP_SECONDS)
+            .iter()
+            .map(|step| pace.max(step.length() / timeline.dt()))
+            .collect();
+
+        let resting: Vec<_> = (feet.iter().flatten())
+            .flat_map(|marker| {
+                (0..timeline.steps)
+                    .filter(|&step| marker.speeds[step] < still_speed(paces[step]))
+                    .map(|step| (step, marker.levels[step]))
+            })
+            .collect();
+        let lowest = quantile(resting.iter().map(|&(_, level)| level), 0.1).unwrap_or(bottom);
+        let [a, b] = performance.floors;
+        let floor = if (a - lowest).abs() <= (b - lowest).abs() + 0.01 { a } else { b };
+        // A leap may rest longer in the air than on the floor that it starts from.
+        let on_floor = resting.iter().map(|&(_, level)| level).filter(|level| (level - floor).abs() < LOW);
+        let stood = quantile(on_floor, 0.5).map_or(lowest, |level| level.min(lowest));
+        let levels = local_levels(timeline, &resting, stood);
+        let [left, right] =
+            Side::BOTH.map(|side| stays::find(performance, side, &feet[side as usize], &levels, &paces));
+        let (firm, contact) = ([left.firm, right.firm], [left.contact, right.contact]);
+
+        let lowest_marker =
+            |frame: usize| feet.iter().flatten().fold(f32::MAX, |low, marker| low.min(marker.levels[frame]));
+        let upright = timeline.frames().filter(|&frame| is_upright(performance, frame));
+        let dangles = quantile(upright.map(lowest_marker), 0.5).is_some_and(|level| level < floor - LOW);
+        let on_its_floor = (stood - floor).abs() < LOW && !dangles;
+        if firm.iter().flatten().any(|&down| down)
+            && (on_its_floor || bears_weight(performance, &feet, &firm, pace))
+        {
+            return Self { level: stood, levels, velocity, solid: true, contact, firm };
+        }
+        let deepest =
+            performance.tracks.iter().flat_map(|track| &track.places).fold(f32::MAX, |low, p| low.min(p.y));
+        let contact = contact.map(|contact| vec![false; contact.len()]);
+        let solid = !dangles && deepest > floor - 2.0 * LOW;
+        Self {
+            level: floor,
+            levels: vec![floor; levels.len()],
+            velocity: Vec3::ZERO,
+            solid,
+            firm: contact.clone(),
+            contact,
+        }
+    }
+
+    pub fn is_touched(&self) -> bool {
+        self.contact.iter().flatten().any(|&down| down)
+    }
+}
+
+/// Per frame, the lowest that a foot rests within about a step. `resting` holds steps and levels.
+fn local_levels(timeline: Timeline, resting: &[(usize, f32)], stood: f32) -> Vec<f32> {
+    // As depths under the highest level that counts, so that an envelope finds the lowest.
+    let mut depths = vec![0.0_f32; timeline.steps + 1];
+    resting.iter().for_each(|&(step, level)| depths[step] = depths[step].max(stood + UNEVEN - level));
+    let known: Vec<_> = depths.iter().map(|&depth| depth > 0.0).collect();
+    if timeline.looping || !known.contains(&true) {
+        return vec![stood; depths.len()];
+    }
+    timeline.bridge(&mut depths, &known);
+    timeline
+        .envelope(&depths, STEP_SECONDS)
+        .into_iter()
+        .map(|depth| stood + (UNEVEN - depth).max(0.0))
+        .collect()
+}
+
+/// Whether feet that rest away from the file's floor stand on a floor of their own, rather than dangle.
+/// A gait shows that they do, and so does a flat foot that keeps quite still.
+fn bears_weight(
+    performance: &Performance,
+    feet: &[[Marker; 3]; 2],
+    firm: &[Vec<bool>; 2],
+    pace: f32,
+) -> bool {
+    const QUITE_STILL: f32 = 0.05;
+    let bears = |step: usize, side: Side| {
+        let is_flat = (performance.track(Role::Foot(side)).turns[step] * Vec3::Y).y > FLAT_COSINE;
+        firm[side as usize][step]
+            && feet[side as usize].iter().any(|marker| {
+                performance.pelvis(step).y > marker.levels[step] + 0.5 * LEG
+                    && (pace > 2.0 * STILL || is_flat && marker.speeds[step] < QUITE_STILL)
+            })
+    };
+    let steps = performance.timeline.steps;
+    let standing = (0..steps).filter(|&step| {
+        is_upright(performance, step) && Side::BOTH.into_iter().any(|side| bears(step, side))
+    });
+    standing.count() * 6 >= steps
+}
+
+fn is_upright(performance: &Performance, frame: usize) -> bool {
+    let trunk = performance.between(Role::UpperArm, frame) - performance.pelvis(frame);
+    trunk.y > 0.5 * trunk.length()
+}

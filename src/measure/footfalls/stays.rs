@@ -1,0 +1,89 @@
+//! When one foot is on a known ground.
+
+use super::LOW;
+use super::markers::{Marker, RUNNING, still_speed};
+use crate::measure::performance::Performance;
+use crate::measure::timeline::Timeline;
+use crate::rig::{Role, Side};
+
+/// Around a firm stay, a foot that is this low (m) and slower than this share of the pace skids: it is down too.
+const TOUCHING: f32 = 0.02;
+const SKIDDING: f32 = 0.6;
+const LONGEST_SKID: f32 = 0.2;
+/// m/s
+const WALKING: f32 = 0.8;
+/// With the pelvis lower than this the body lies or sits on the ground, and only a foot with its sole down stands.
+const SEATED: f32 = 0.25;
+/// Shorter stays and shorter lifts than these (seconds) are noise.
+const SHORTEST_STAY: f32 = 0.03;
+const SHORTEST_LIFT: f32 = 0.07;
+
+/// Per frame, as in `Ground`.
+pub(super) struct Stays {
+    pub firm: Vec<bool>,
+    pub contact: Vec<bool>,
+}
+
+/// `levels` and `paces` give the ground's level and the body's pace over it in each frame.
+pub(super) fn find(
+    performance: &Performance,
+    side: Side,
+    markers: &[Marker; 3],
+    levels: &[f32],
+    paces: &[f32],
+) -> Stays {
+    let (timeline, path, foot) =
+        (performance.timeline, performance.path(), performance.track(Role::Foot(side)));
+    let bears =
+        |step: usize| path[step].y > levels[step] + SEATED || (foot.turns[step] * glam::Vec3::Y).y > 0.5;
+    let when = |height: f32, speed: &dyn Fn(f32) -> f32| {
+        let mut contact = vec![false; timeline.steps + 1];
+        for marker in markers {
+            // Each marker's own lowest counts too, as long as that is near the ground.
+            let above = |frame: usize| marker.levels[frame] - levels[frame];
+            let ceiling = height + timeline.frames().map(above).fold(LOW, f32::min).max(0.0);
+            for step in (0..timeline.steps)
+                .filter(|&s| above(s) < ceiling && marker.speeds[s] < speed(paces[s]) && bears(s))
+            {
+                contact[step..step + 2].fill(true);
+            }
+        }
+        contact
+    };
+    let firm = tidy(timeline, when(LOW, &still_speed));
+    let skids = when(TOUCHING, &|pace| still_speed(pace).max(SKIDDING * pace.min(RUNNING)));
+    let touches = when(TOUCHING, &|_| f32::MAX);
+
+    let mut contact = firm.clone();
+    for swing in timeline.gaps(&firm) {
+        let (before, after) = timeline.neighbours(&swing);
+        let frames = || swing.clone().map(|frame| timeline.wrap(frame));
+        // In a walk, a foot that slips along the floor for far less than a swing has taken no step.
+        let is_slip =
+            before && after && swing.len() < timeline.steps_in(LONGEST_SKID).min(timeline.steps / 5);
+        if is_slip && frames().all(|frame| touches[frame] && paces[frame] > WALKING) {
+            frames().for_each(|frame| contact[frame] = true);
+        }
+        let most = timeline.steps_in(LONGEST_SKID).min(swing.len() / 4) as isize;
+        for (exists, edge, inward) in [(before, swing.start, 1), (after, swing.end - 1, -1)] {
+            let frames = (0..most).map(|step| timeline.wrap(edge + step * inward));
+            frames.take_while(|&frame| exists && skids[frame]).for_each(|frame| contact[frame] = true);
+        }
+    }
+    timeline.close(&mut contact);
+    Stays { firm, contact }
+}
+
+/// Fills blinks in a contact, then drops brushes with the ground.
+fn tidy(timeline: Timeline, mut contact: Vec<bool>) -> Vec<bool> {
+    contact[0] |= timeline.looping && contact[timeline.steps];
+    for (fill, seconds) in [(true, SHORTEST_LIFT), (false, SHORTEST_STAY + timeline.dt())] {
+        for run in if fill { timeline.gaps(&contact) } else { timeline.runs(&contact) } {
+            if timeline.neighbours(&run) == (true, true) && (run.len() as f32) < seconds / timeline.dt() {
+                run.for_each(|frame| contact[timeline.wrap(frame)] = fill);
+            }
+        }
+    }
+    timeline.close(&mut contact);
+    contact
+}
