@@ -42,6 +42,12 @@ pub(super) struct Args {
     /// Limits for the checks, written before the run
     #[arg(long, value_name = "FILE.toml")]
     criteria: Option<PathBuf>,
+    /// Declares spring legs; `inspect` proposes one
+    #[arg(long, value_name = "RIG.toml")]
+    rig: Option<PathBuf>,
+    /// Leave the springs' grounding and compression to the runtime
+    #[arg(long, requires = "rig")]
+    no_bake: bool,
     #[command(flatten)]
     edits: EditArgs,
 }
@@ -132,6 +138,8 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
         source_pose: args.source_pose,
         ignore: args.ignore,
         criteria: args.criteria,
+        rig: args.rig,
+        no_bake: args.no_bake,
         progress: Progress::new(move |_, total| {
             shown.set_length(total as u64);
             shown.inc(1);

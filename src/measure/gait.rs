@@ -1,6 +1,6 @@
 //! Stride, heading and footfalls, from where the pelvis goes and when the feet are down.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::timeline::{Timeline, quantile};
 use crate::rig::Side;
@@ -11,8 +11,15 @@ use crate::rig::turns::flat;
 const SLOWEST: f32 = 0.1;
 /// A foot that lands nearer than this to where it lifted, in leg lengths, has not taken a step.
 const SHORTEST_STEP: f32 = 0.12;
+/// Feet that change places by less than this, in leg lengths, are shuffling.
+const SHORTEST_SWING: f32 = 0.4;
 /// Feet that land closer together in time than this (seconds) are jumping, not stepping.
 const TOGETHER: f32 = 0.08;
+
+/// Whether covering that much ground is travel, rather than a shift of weight.
+pub(crate) fn goes_somewhere(covered: Vec3, timeline: Timeline, leg_length: f32) -> bool {
+    covered.length() > leg_length * (SLOWEST * timeline.duration).clamp(0.1, 1.0)
+}
 
 /// A motion in body space.
 pub(crate) struct Gait<'a> {
@@ -32,7 +39,7 @@ impl Gait<'_> {
         let timeline = self.timeline;
         let keyed = flat(self.pelvis[timeline.steps] - self.pelvis[0]);
         let covered = keyed - self.ground * timeline.duration;
-        let moves = covered.length() > self.leg_length * (SLOWEST * timeline.duration).clamp(0.1, 1.0);
+        let moves = goes_somewhere(covered, timeline, self.leg_length);
         let mut facts =
             ClipFacts { looping: timeline.looping, footfalls: self.footfalls(), ..ClipFacts::default() };
         if moves {
@@ -47,6 +54,7 @@ impl Gait<'_> {
                     (rounded(timeline.duration / period), rounded(stride * self.unit));
             }
         }
+        time_short_cycle(self, &mut facts);
         facts
     }
 
@@ -100,6 +108,37 @@ impl Gait<'_> {
         let measured = quantile(pairs().map(|pair| (pair[1] - pair[0]) as f32 * dt), 0.5)
             .zip(quantile(pairs().map(distance), 0.5));
         step.map(|step| measured.unwrap_or((2.0 * step, covered * 2.0 * step / duration)))
+    }
+}
+
+/// Times the cycle of a short clip that is no exact loop by when its feet pass each other. Landings are too
+/// few there, and each is known only to a frame or two.
+fn time_short_cycle(gait: &Gait, facts: &mut ClipFacts) {
+    let Some(heading) = facts.heading_deg.filter(|_| !facts.looping && facts.cycles < 4.0) else { return };
+    let (timeline, ahead) = (gait.timeline, Quat::from_rotation_y(heading.to_radians()) * Vec3::Z);
+    let leads: Vec<_> =
+        gait.ankles[0].iter().zip(gait.ankles[1]).map(|(l, r)| (*l - *r).dot(ahead)).collect();
+    let [least, most] = [0.0, 1.0].map(|end| quantile(leads.iter().copied(), end).unwrap_or(0.0));
+    let middle = least.midpoint(most);
+    let crossing = |(step, pair): (usize, &[f32])| {
+        let crosses = (pair[0] < middle) != (pair[1] < middle);
+        crosses.then(|| (step as f32 + (middle - pair[0]) / (pair[1] - pair[0])) * timeline.dt())
+    };
+    let passes: Vec<_> = leads.windows(2).enumerate().filter_map(crossing).collect();
+    let period = match passes[..] {
+        [first, second] => 2.0 * (second - first),
+        _ => quantile(passes.windows(3).map(|three| three[2] - three[0]), 0.5).unwrap_or(0.0),
+    };
+    let steps_evenly = passes.windows(2).all(|pair| (0.35..0.65).contains(&((pair[1] - pair[0]) / period)));
+    let both_land = gait.contact.iter().all(|foot| foot.contains(&true));
+    if passes.len() < 2 || !steps_evenly || !both_land || most - least < SHORTEST_SWING * gait.leg_length {
+        return;
+    }
+    // Left and right steps differ, so one step says no more than that a clip of about a cycle was cut as one.
+    let is_one_cycle = passes.len() == 2 && (period / timeline.duration - 1.0).abs() < 0.12;
+    if is_one_cycle || facts.stride_m > 0.0 {
+        facts.cycles = if is_one_cycle { 1.0 } else { (1e3 * timeline.duration / period).round() / 1e3 };
+        facts.stride_m = facts.speed_m_s * timeline.duration / facts.cycles;
     }
 }
 

@@ -19,8 +19,6 @@ const AGREES: f32 = 0.25;
 const ON_FLOOR: f32 = 0.002;
 /// Soles are followed at this many times 60 Hz, since a runner's foot rolls from heel to toe in a few frames.
 const FINER: usize = 2;
-/// Feet that change places by less than this, in leg lengths, are shuffling.
-const SHORTEST_SWING: f32 = 0.4;
 
 /// Measures the clips of one biped.
 pub(crate) struct Strider<'a> {
@@ -78,7 +76,6 @@ impl<'a> Strider<'a> {
                 gait.ground = stances.ground(ground.velocity);
                 facts = gait.facts();
             }
-            time_short_cycle(&gait, &mut facts);
             if facts.stride_m > 0.0 {
                 confidence = stances.agreement(gait.ground, facts.speed_m_s / performance.unit);
             }
@@ -101,37 +98,6 @@ impl<'a> Strider<'a> {
             stance.map(move |pair| (steady - (pair[1] - pair[0])).dot(ahead))
         });
         Some(quantile(speeds, 0.5)? * timeline.steps as f32 * performance.unit)
-    }
-}
-
-/// Times the cycle of a short clip that is no exact loop by when its feet pass each other. Landings are too
-/// few there, and each is known only to a frame or two.
-pub(crate) fn time_short_cycle(gait: &Gait, facts: &mut ClipFacts) {
-    let Some(heading) = facts.heading_deg.filter(|_| !facts.looping && facts.cycles < 4.0) else { return };
-    let (timeline, ahead) = (gait.timeline, Quat::from_rotation_y(heading.to_radians()) * Vec3::Z);
-    let leads: Vec<_> =
-        gait.ankles[0].iter().zip(gait.ankles[1]).map(|(l, r)| (*l - *r).dot(ahead)).collect();
-    let [least, most] = [0.0, 1.0].map(|end| quantile(leads.iter().copied(), end).unwrap_or(0.0));
-    let middle = least.midpoint(most);
-    let crossing = |(step, pair): (usize, &[f32])| {
-        let crosses = (pair[0] < middle) != (pair[1] < middle);
-        crosses.then(|| (step as f32 + (middle - pair[0]) / (pair[1] - pair[0])) * timeline.dt())
-    };
-    let passes: Vec<_> = leads.windows(2).enumerate().filter_map(crossing).collect();
-    let period = match passes[..] {
-        [first, second] => 2.0 * (second - first),
-        _ => quantile(passes.windows(3).map(|three| three[2] - three[0]), 0.5).unwrap_or(0.0),
-    };
-    let steps_evenly = passes.windows(2).all(|pair| (0.35..0.65).contains(&((pair[1] - pair[0]) / period)));
-    let both_land = gait.contact.iter().all(|foot| foot.contains(&true));
-    if passes.len() < 2 || !steps_evenly || !both_land || most - least < SHORTEST_SWING * gait.leg_length {
-        return;
-    }
-    // Left and right steps differ, so one step says no more than that a clip of about a cycle was cut as one.
-    let is_one_cycle = passes.len() == 2 && (period / timeline.duration - 1.0).abs() < 0.12;
-    if is_one_cycle || facts.stride_m > 0.0 {
-        facts.cycles = if is_one_cycle { 1.0 } else { (1e3 * timeline.duration / period).round() / 1e3 };
-        facts.stride_m = facts.speed_m_s * timeline.duration / facts.cycles;
     }
 }
 

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::puppet::Puppet;
 use super::take::Take;
+use crate::measure::gait::goes_somewhere;
 use crate::measure::performance::Performance;
 use crate::rig::Role;
 use crate::rig::turns::{angle_about, flat};
@@ -47,6 +48,10 @@ fn facing(performance: &Performance, degrees: f32) -> Option<f32> {
 pub(crate) fn hold_in_place(puppet: &Puppet, take: &mut Take) {
     let (timeline, path) = (take.timeline, take.path(puppet));
     let travel = flat(path[timeline.steps] - path[0]);
+    // Taking out a mere shift of weight would drag the planted feet.
+    if !goes_somewhere(travel - take.ground * timeline.duration, timeline, puppet.anatomy.leg_length()) {
+        return;
+    }
     take.shift(puppet, timeline.frames().map(|frame| -travel * timeline.share(frame)));
     take.ground -= travel / (timeline.dt() * timeline.steps as f32);
 }

@@ -10,6 +10,7 @@ use super::{AddOptions, Edits, RootMotion};
 use crate::checks::{Origin, Source};
 use crate::jobs::load::{Asset, in_order};
 use crate::jobs::nodes::ignored_meshes;
+use crate::jobs::rig::Rig;
 use crate::measure::performer::Performer;
 use crate::motion::bake::Baker;
 use crate::motion::plant::Planter;
@@ -82,6 +83,7 @@ pub(crate) fn convert<'a, 'e>(
     body: &Body,
     sources: &'a Sources,
     edits: impl Fn(usize) -> &'e Edits + Sync,
+    rig: Option<&Rig>,
     options: &AddOptions,
 ) -> Result<Converted<'a>> {
     let picks = &sources.selection.picks;
@@ -91,7 +93,7 @@ pub(crate) fn convert<'a, 'e>(
             uppers.insert(spec, one_performance(spec, options)?);
         }
     }
-    with_stage(base, body, options, &[], |stage| {
+    with_stage(base, body, options, &rig.map(Rig::sliding).unwrap_or_default(), |stage| {
         let performers = sources.performers();
         let done = AtomicUsize::new(0);
         let one = |index: usize| {
@@ -106,6 +108,7 @@ pub(crate) fn convert<'a, 'e>(
                 })?;
             let mut take = stage.take(&edited.performance);
             take.last(edited.duration);
+            let sprung = rig.map(|rig| rig.press(stage, &edited.performance, &mut take, &pick.clip.name));
             match options.root {
                 RootMotion::Keep => {}
                 RootMotion::InPlace => root::hold_in_place(stage.puppet, &mut take),
@@ -113,10 +116,12 @@ pub(crate) fn convert<'a, 'e>(
             }
             let mut clip = stage.clip(&pick.clip.name, &take, &[]);
             clip.facts.get_or_insert_default().events = edited.events;
+            let of_springs = sprung.map(|sprung| sprung.store(clip.facts.get_or_insert_default()));
             let turned = (turned != 0.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
             let notes: Vec<_> = turned
                 .into_iter()
                 .chain(edited.notes)
+                .chain(of_springs.into_iter().flatten())
                 .map(|note| format!("\"{}\": {note}", clip.name))
                 .collect();
             options.progress.tell(done.fetch_add(1, Ordering::Relaxed) + 1, picks.len());
@@ -125,7 +130,7 @@ pub(crate) fn convert<'a, 'e>(
         let (clips, notes): (Vec<_>, Vec<_>) =
             in_order((0..picks.len()).into_par_iter().with_max_len(1).map(one))?.into_iter().unzip();
         let mut notes = notes.concat();
-        if stage.planter.as_ref().is_some_and(|planter| !planter.has_legs()) {
+        if rig.is_none() && stage.planter.as_ref().is_some_and(|planter| !planter.has_legs()) {
             notes.push(
                 "the legs have no knees or ankles, so the feet are kept on the floor but may slide"
                     .to_owned(),

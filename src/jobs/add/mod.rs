@@ -60,6 +60,10 @@ pub struct AddOptions {
     pub ignore: Vec<String>,
     /// A criteria file, whose limits replace the checks' defaults.
     pub criteria: Option<PathBuf>,
+    /// A rig file, which declares the character's spring legs.
+    pub rig: Option<PathBuf>,
+    /// Store the springs and their curve with each clip, but leave their passes to the runtime.
+    pub no_bake: bool,
     /// Told of each clip that is done.
     pub progress: Progress,
 }
@@ -136,11 +140,16 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     let open =
         || Asset::open(character, Detail::Shape).and_then(|base| Ok((maps.character(&base, &[])?, base)));
     let (base, sources) = rayon::join(open, || Sources::open(specs, options));
-    let ((body, base), sources) = (base?, sources?);
+    let ((mut body, base), sources) = (base?, sources?);
+    let ignored =
+        ignored_meshes(&base.character, &options.ignore).map_err(|error| error.in_file(character))?;
+    let read_rig = |path| super::rig::Rig::read(path, &base.character, &mut body, &ignored, !options.no_bake);
+    let rig = options.rig.as_deref().map(read_rig).transpose()?;
     let (assets, picks) = (&sources.selection.assets, &sources.selection.picks);
 
     let upper = options.edits.upper.as_deref().map(super::spec::parse).transpose()?.map(|spec| spec.path);
-    let named = [&options.map, &options.source_pose, &options.criteria, &upper].into_iter().flatten();
+    let named =
+        [&options.map, &options.source_pose, &options.criteria, &options.rig, &upper].into_iter().flatten();
     let inputs: Vec<_> = assets.iter().map(|asset| &asset.path).chain(named).chain([&base.path]).collect();
     for path in options.save_map.as_deref().into_iter().chain([output]) {
         check_output(path, force, &inputs)?;
@@ -159,11 +168,10 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     }
 
     let convert::Converted { mut clips, notes, performers } =
-        convert::convert(&base, &body, &sources, |_| &options.edits, options)?;
+        convert::convert(&base, &body, &sources, |_| &options.edits, rig.as_ref(), options)?;
     clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
     let origins: Vec<_> =
         (0..picks.len()).map(|pick| convert::origin(&sources, &performers, pick, &options.edits)).collect();
-    let ignored = ignored_meshes(&base.character, &options.ignore)?;
     let setup = Setup { ignored: &ignored, criteria: &criteria, ..Setup::new(&base.character, Some(&body)) };
     let checks = checks::run(setup, &clips, &origins);
     checks.record(&mut clips);

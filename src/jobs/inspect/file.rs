@@ -64,6 +64,7 @@ impl Examined {
             height_m: body.as_ref().ok().map(|body| body.height),
             map: body.as_ref().ok().map(|body| MapReport::new(&asset, body)),
             unmapped: body.as_ref().err().map(|error| error.cause().to_owned()),
+            proposed_rig: body.as_ref().ok().and_then(|body| crate::jobs::rig::propose(character, body)),
             props: props.iter().map(|prop| describe(character, prop, &world)).collect(),
             meshes: meshes.into_iter().collect(),
             grafts_onto: Vec::new(),

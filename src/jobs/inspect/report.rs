@@ -46,6 +46,8 @@ pub struct InspectedFile {
     pub unmapped: Option<String>,
     /// What it holds or wears, held things first.
     pub props: Vec<InspectedProp>,
+    /// The text of a rig file for `add --rig`, where the legs look like springs.
+    pub proposed_rig: Option<String>,
     /// The nodes that have a mesh, by the names that `--ignore` takes.
     pub meshes: Vec<String>,
     /// The characters among the files that take all its clips by `graft`, up to the first 20.

@@ -85,7 +85,7 @@ impl Cast {
         let (asset, sources) = (asset?, sources?);
         let body =
             detect(&asset.character, &[], &Overrides::default()).map_err(|error| error.in_file(character))?;
-        let converted = convert(&asset, &body, &sources, |_| &options.edits, &options)?;
+        let converted = convert(&asset, &body, &sources, |_| &options.edits, None, &options)?;
         let files =
             sources.selection.picks.iter().map(|pick| sources.selection.assets[pick.asset].path.clone());
         let acts = converted
