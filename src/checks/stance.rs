@@ -51,7 +51,8 @@ impl Stance {
             return stored(facts);
         }
         let mut ground = Ground::find(performance);
-        if !ground.is_touched() {
+        // Feet that were only lifted out of the floor seem to stand on it. Facts with no footfall know better.
+        if !ground.is_touched() || case.clip.facts.is_some() && facts.is_none() {
             let contact = standing_square(performance);
             ground.contact = [contact.clone(), contact];
         }
@@ -59,7 +60,9 @@ impl Stance {
             .map(|share| quantile(performance.path().iter().map(|place| place.y), share).unwrap_or(0.0));
         // Whoever lies down from standing, or gets up, is on a floor.
         let swims = !ground.solid && pelvis < 0.25 * LEG && highest < 0.6 * LEG;
-        let goes_nowhere = ground.velocity == Vec3::ZERO && performance.travel().length() < 0.25 * LEG;
+        let is_still = case.clip.facts.as_ref().is_some_and(|facts| facts.heading_deg.is_none());
+        let goes_nowhere =
+            is_still || ground.velocity == Vec3::ZERO && performance.travel().length() < 0.25 * LEG;
         let hangs = || goes_nowhere && pelvis > 0.6 * LEG && dangles(performance);
         let afloat = !ground.is_touched() && (swims || hangs());
         if let Some(facts) = facts.filter(|_| !afloat) {
@@ -68,7 +71,7 @@ impl Stance {
         Self {
             down: [0, 1].map(|side| inner_steps(&ground.contact[side])),
             // A clip that was measured, and found to stand nowhere and go nowhere, has no foot to slide.
-            declared: case.clip.facts.is_some() && goes_nowhere,
+            declared: is_still,
             afloat,
             ground: ground.velocity * scale,
             ground_is_rough: ground.velocity != Vec3::ZERO,
