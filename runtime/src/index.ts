@@ -5,3 +5,4 @@ export { type Order, type Orders, ordersOf } from './group/orders.js';
 export { loadSpeaker, Speaker } from './group/speaker.js';
 export type { LoadedModel } from './model/model.js';
 export type { Playing, Unit, UnitOptions } from './unit.js';
+export { raycastGround, type RaycastOptions } from './raycast.js';

@@ -4,5 +4,11 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   base: './',
   logLevel: 'warn',
-  build: { outDir: '../dist/view/page', emptyOutDir: true, assetsDir: '', chunkSizeWarningLimit: 1500 },
+  build: {
+    outDir: '../dist/view/page',
+    emptyOutDir: true,
+    assetsDir: '',
+    license: { fileName: 'licenses.md' },
+    chunkSizeWarningLimit: 1500,
+  },
 });

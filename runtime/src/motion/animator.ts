@@ -18,6 +18,7 @@ const MOST_DROP = 0.12;
 const RECOVERY = 0.08;
 
 const twist = new Quaternion();
+const share = new Quaternion();
 
 /** Poses one unit: blends its clips, turns its hips, and locks its feet. */
 export class Animator implements Footing {
@@ -66,16 +67,24 @@ export class Animator implements Footing {
     if (Math.abs(this.frame.rotation.y - travel.yaw) > 1e-9) this.frame.rotation.y = travel.yaw;
   }
 
-  /** The torso is blended in the frame's space, so a guard faces the same way over any hips. */
+  /**
+   * The torso is blended in the frame's space, so a guard faces the same way over any hips. That turn, and the
+   * one back toward the facing, are shared along the spine.
+   */
   private turnTorso(): void {
     const { pose, spine } = this;
-    const half = -clamp(this.travel.twist, -MOST_TWIST, MOST_TWIST) / spine.length / 2;
-    twist.set(0, Math.sin(half), 0, Math.cos(half));
-    readTurn(pose, this.repertoire.layout.torso, spine[0].link.turn);
-    for (let i = 0; i < (Math.abs(half) > 1e-6 ? spine.length : 1); i++) {
+    const back = -clamp(this.travel.twist, -MOST_TWIST, MOST_TWIST) / 2;
+    readTurn(pose, this.repertoire.layout.torso, twist).multiply(share.copy(spine[0].link.turn).conjugate());
+    twist.premultiply(share.set(0, Math.sin(back), 0, Math.cos(back)));
+    const sine = Math.sqrt(twist.x * twist.x + twist.y * twist.y + twist.z * twist.z);
+    if (sine < 1e-6) return;
+    const half = Math.atan(sine / twist.w) / spine.length;
+    const factor = Math.sin(half) / sine;
+    share.set(twist.x * factor, twist.y * factor, twist.z * factor, Math.cos(half));
+    for (let i = 0; i < spine.length; i++) {
       const { link, below } = spine[i];
       updateLinks(below, pose);
-      link.turn.premultiply(twist);
+      link.turn.premultiply(share);
       link.storeTurn(pose);
     }
   }

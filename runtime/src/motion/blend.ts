@@ -7,7 +7,7 @@ import type { Repertoire } from './repertoire.js';
 import type { Travel } from './travel.js';
 
 /** Seconds to fade between clips, and into a jump or a landing. */
-const [FADE, QUICK_FADE] = [0.2, 0.13];
+const [FADE, QUICK_FADE] = [0.2, 0.16];
 
 /** What the game says of a unit, besides where it is. */
 export interface Intent {

@@ -79,18 +79,21 @@ export class FootLock {
   /** The chain has to be up to date. */
   update(footing: Footing, other: FootLock): void {
     const { source } = footing;
-    const { stepper } = this;
-    this.findWanted(footing);
+    const { stepper, owner } = this;
     const walks = source instanceof GaitLayer;
-    const skipped =
-      walks && this.owner instanceof GaitLayer && stepper.down && stepper.step !== this.landedStep;
-    if (!this.posed || skipped) {
+    // A gait that starts again may do so at another phase than the one that this foot still stands in.
+    const restarts = walks && owner instanceof GaitLayer && !(this.source instanceof GaitLayer);
+    if (restarts) this.follow(footing, owner);
+    this.findWanted(footing);
+    const skipped = walks && owner instanceof GaitLayer && stepper.down && stepper.step !== this.landedStep;
+    if (restarts || skipped || !this.posed) {
+      if (!restarts) this.target.copy(wanted);
       this.posed = true;
-      this.target.copy(wanted);
       this.lift(false);
       if (source && (!walks || stepper.down)) this.plant(footing, source);
-    } else if (this.owner) {
-      this.stand(footing, this.owner, other);
+    } else if (owner) {
+      this.follow(footing, owner);
+      this.stand(footing, owner, other);
     } else {
       this.swing(footing);
     }
@@ -126,8 +129,9 @@ export class FootLock {
     }
   }
 
-  private stand(footing: Footing, owner: Layer, other: FootLock): void {
-    const { source, travel } = footing;
+  /** Keeps the anchor on the ground as the frame moves on, and plays the owner from it. */
+  private follow(footing: Footing, owner: Layer): void {
+    const { travel } = footing;
     const { target } = this;
     const x = this.anchorX * Math.cos(travel.turn) - this.anchorZ * Math.sin(travel.turn);
     this.anchorZ = this.anchorX * Math.sin(travel.turn) + this.anchorZ * Math.cos(travel.turn) - travel.stepZ;
@@ -137,9 +141,13 @@ export class FootLock {
     this.anchor(owner, target);
     this.progress = Math.min(1, this.progress + travel.dt / SETTLE);
     this.addResidue();
+  }
 
+  /** Decides whether a planted foot stays. */
+  private stand(footing: Footing, owner: Layer, other: FootLock): void {
+    const { source } = footing;
     const walks = source instanceof GaitLayer;
-    offset.subVectors(target.place, wanted.place);
+    offset.subVectors(this.target.place, wanted.place);
     const away = Math.sqrt(offset.x * offset.x + offset.z * offset.z) / this.leg.length;
     const turned = Math.abs(this.anchorYaw);
     const walked = owner instanceof GaitLayer;

@@ -75,8 +75,8 @@ export class Travel {
     const dt = this.now > this.last ? this.now - this.last : 0;
     const dx = (position.x - this.x) / (scale.y || 1);
     const dz = (position.z - this.z) / (scale.y || 1);
-    const far = Math.sqrt(dx * dx + dz * dz) > this.height * Math.max(1, FASTEST * dt);
-    this.jumped = this.teleported || far || !(this.now >= this.last);
+    const near = Math.sqrt(dx * dx + dz * dz) <= this.height * Math.max(1, FASTEST * dt);
+    this.jumped = this.teleported || !near || !(this.now >= this.last);
     if (this.jumped) {
       // The legs carry on as they were going, so a teleport shows no seam.
       this.left = this.moving ? this.smoothLeft * dt : 0;
