@@ -1,4 +1,6 @@
 import type { AnimationClip } from 'three';
+import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { CharacterConfig, Variant } from './config.js';
 import { type Action, actionOf } from './group/action.js';
 import { type LoadedModel, Model, own, quoted } from './model/model.js';
@@ -83,7 +85,7 @@ export async function loadCharacter(
   config: CharacterConfig,
   loader?: { loadAsync(url: string): Promise<LoadedModel> },
 ): Promise<Character> {
-  const loading = (loader ?? (await defaultLoader())).loadAsync(config.model);
+  const loading = (loader ?? new GLTFLoader().setMeshoptDecoder(MeshoptDecoder)).loadAsync(config.model);
   const gltf = await loading.catch((cause: unknown) => {
     const reason = cause instanceof Error ? cause.message : String(cause);
     // A development server answers a wrong path with its front page.
@@ -93,12 +95,4 @@ export async function loadCharacter(
     throw new Error(`Cannot load ${config.model}: ${reason}\n${advice}`, { cause });
   });
   return new Character(config, gltf);
-}
-
-async function defaultLoader() {
-  const [{ GLTFLoader }, { MeshoptDecoder }] = await Promise.all([
-    import('three/addons/loaders/GLTFLoader.js'),
-    import('three/addons/libs/meshopt_decoder.module.js'),
-  ]);
-  return new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
 }

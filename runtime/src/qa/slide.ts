@@ -1,4 +1,5 @@
-import type { Vector3 } from 'three';
+import type { Object3D, Vector3 } from 'three';
+import { verticesOf } from '../model/vertices.js';
 import type { Unit } from '../unit.js';
 import { PosedMesh } from './posed-mesh.js';
 
@@ -31,7 +32,7 @@ export class SlideMeter {
   private before: { now: number; feet: Vector3[][] } | undefined;
 
   constructor(unit: Unit, ground: (x: number, z: number) => number = () => 0) {
-    this.feet = ['leftFoot', 'rightFoot'].map((role) => new PosedMesh(unit, unit.joint(role)));
+    this.feet = ['left', 'right'].map((side) => new PosedMesh(unit, footOf(unit, side)));
     this.ground = ground;
     this.touching = TOUCHING * unit.character.height;
   }
@@ -71,4 +72,11 @@ export class SlideMeter {
       standing: this.stays.flat(2).length / frames / 2,
     };
   }
+}
+
+/** The lowest joint of a leg that carries any of the mesh: some boots are skinned to the shin. */
+function footOf(unit: Unit, side: string): Object3D {
+  const roles = [`${side}Foot`, `${side}LowerLeg`].filter((role) => role in unit.character.model.joints);
+  const carries = (joint: Object3D) => verticesOf(unit.object, joint).length > 0;
+  return roles.map((role) => unit.joint(role)).find(carries) ?? unit.joint(`${side}UpperLeg`);
 }
