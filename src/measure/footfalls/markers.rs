@@ -76,7 +76,7 @@ pub(super) fn treadmill(feet: &[[Marker; 3]; 2], ceiling: f32) -> Vec3 {
 }
 
 /// The centre of the densest cluster. A low foot may be swinging, so a plain median misleads.
-pub(crate) fn commonest(velocities: &[Vec3]) -> Vec3 {
+fn commonest(velocities: &[Vec3]) -> Vec3 {
     const MOST_TRIED: usize = 60;
     let near = |centre: Vec3| {
         let radius = STILL.max(STILL_SHARE * centre.length());

@@ -8,7 +8,6 @@ use glam::Vec3;
 use super::performance::{LEG, Performance};
 use super::timeline::{Timeline, quantile};
 use crate::rig::{Role, Side};
-pub(crate) use markers::commonest;
 use markers::{Marker, STILL, still_speed};
 
 /// A point of a foot within this height of the ground may be on it. Mocap floors are this uneven.

@@ -24,8 +24,8 @@ const TIGHTEST_BEND: f32 = 140.0 * PI / 180.0;
 const SKID_DROP: f32 = 0.005;
 const RELEASE_SECONDS: f32 = 0.3;
 /// A swinging sole rises to this height (m) within this time of leaving the floor.
-const CLEARANCE: f32 = 0.005;
-const CLEAR_SECONDS: f32 = 0.15;
+const CLEARANCE: f32 = 0.01;
+const CLEAR_SECONDS: f32 = 0.1;
 /// A foot that the performer drags farther than this, in leg lengths, takes a step of this many seconds instead.
 const LONGEST_DRAG: f32 = 0.4;
 const STEP_SECONDS: f32 = 0.25;
