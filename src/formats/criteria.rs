@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml::{Table, Value};
 use wildmatch::WildMatch;
 
-use crate::jobs::spec::nearest;
+use crate::error::nearest;
 use crate::{Error, Result};
 
 const VERSION: i64 = 1;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use wildmatch::WildMatch;
 
+pub(crate) use crate::error::nearest;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,17 +48,6 @@ pub(crate) fn matching(pattern: &str, names: &[&str]) -> Vec<usize> {
         }];
     let found = rules.iter().map(|rule| (0..names.len()).filter(|&at| rule(names[at])).collect::<Vec<_>>());
     found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
-}
-
-/// The name that `typed` is likeliest to be a slip for.
-pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let likeness = |name: &str| {
-        let name = name.to_lowercase();
-        strsim::normalized_damerau_levenshtein(&typed, &name) + if name.contains(&typed) { 0.5 } else { 0.0 }
-    };
-    let scored = names.into_iter().map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.5);
-    scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
 }
 
 /// The error for a `pattern` that matches none of `names`.

@@ -201,6 +201,16 @@ impl Leg {
         }
     }
 
+    /// Takes out the last fraction of a millimetre of sink and hover, given the sole's level in each frame.
+    pub fn touch_up(&self, puppet: &Puppet, take: &mut Take, levels: &[f32]) {
+        let frames = take.postures.iter_mut().zip(&take.contact[self.side as usize]).zip(levels).enumerate();
+        for (frame, ((posture, &is_down), &level)) in frames {
+            if (is_down || level < 0.0) && level.abs() > 1e-5 {
+                self.reach_for(puppet, posture, frame, self.ankle(posture) - Vec3::Y * level);
+            }
+        }
+    }
+
     pub fn ankle(&self, posture: &Posture) -> Vec3 {
         posture.places[self.joints[2]]
     }

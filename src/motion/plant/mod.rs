@@ -21,6 +21,7 @@ use crate::measure::soles::Sole;
 use crate::rig::surface::Surface;
 use crate::rig::{Role, Side};
 use leg::Leg;
+use pelvis::Support;
 
 /// Vertices that the shin shares move when the knee does, so the solution is refined until they are this close (m).
 const CLOSE_ENOUGH: f32 = 0.0003;
@@ -97,47 +98,11 @@ impl<'a> Planter<'a> {
         let readings = self.read(take);
         pelvis::fit_travel(puppet, take, &readings, &ground.firm);
         pelvis::fit_height(puppet, take, &readings, self.has_legs());
-        let pelvis::Support { down, fallen } = pelvis::Support::of(performance, ground.level);
+        let support = Support::of(performance, ground.level);
 
         let limbs = Side::BOTH.map(|side| puppet.limb(Limb::leg(side)));
         if let [Some(left), Some(right)] = limbs {
-            let mut legs =
-                [Leg::new(puppet, take, Side::Left, left), Leg::new(puppet, take, Side::Right, right)];
-            let mut allowance = pelvis::allowance(puppet, take, &down);
-            let (mut depths, mut is_buried) = (Vec::new(), true);
-            for round in 0..MOST_ROUNDS {
-                let readings = self.read(take);
-                let mut worst = 0.0_f32;
-                for ((leg, reading), firm) in legs.iter_mut().zip(&readings).zip(&ground.firm) {
-                    worst = worst.max(leg.correct(take, reading, round == 0));
-                    if round == 0 {
-                        leg.give_up_far_skids(take, firm);
-                    }
-                }
-                if is_buried {
-                    depths = self.depths(take);
-                    // Most clips are clear of the floor from the start, and the pelvis hardly moves after that.
-                    is_buried = round == 0 || depths.iter().any(|&depth| depth > 0.0);
-                    for (frame, depth) in depths.iter_mut().enumerate() {
-                        let slack = legs.iter().map(|leg| leg.slack(take, frame)).fold(f32::MAX, f32::min);
-                        *depth = depth.min(if fallen[frame] {
-                            f32::MAX
-                        } else {
-                            allowance[frame].min(slack.max(0.0))
-                        });
-                    }
-                }
-                if round > 0 && depths.iter().copied().fold(worst, f32::max) < CLOSE_ENOUGH {
-                    break;
-                }
-                pelvis::fit_reach(puppet, take, &legs, &depths, &fallen, &mut allowance);
-                legs.iter().for_each(|leg| leg.pose(puppet, take));
-            }
-            (0..2).for_each(|_| knees::calm(puppet, take, &legs));
-            if is_buried {
-                lean::lean(puppet, take, &self.trunk);
-            }
-            take.planted = take.contact.iter().flatten().any(|&down| down);
+            self.lock_feet(take, [left, right], ground, &support);
         } else {
             let [left, right] = self.read(take).map(|reading| reading.levels);
             let depths = self.depths(take);
@@ -149,7 +114,50 @@ impl<'a> Planter<'a> {
         }
         Side::BOTH
             .into_iter()
-            .for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize], &down));
+            .for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize], &support.down));
+    }
+
+    fn lock_feet(&self, take: &mut Take, limbs: [[usize; 3]; 2], ground: &Ground, support: &Support) {
+        let (puppet, Support { down, fallen }) = (self.puppet, support);
+        let mut legs = Side::BOTH.map(|side| Leg::new(puppet, take, side, limbs[side as usize]));
+        let mut allowance = pelvis::allowance(puppet, take, down);
+        let (mut depths, mut is_buried) = (Vec::new(), true);
+        for round in 0..MOST_ROUNDS {
+            let readings = self.read(take);
+            let mut worst = 0.0_f32;
+            for ((leg, reading), firm) in legs.iter_mut().zip(&readings).zip(&ground.firm) {
+                worst = worst.max(leg.correct(take, reading, round == 0));
+                if round == 0 {
+                    leg.give_up_far_skids(take, firm);
+                }
+            }
+            if is_buried {
+                depths = self.depths(take);
+                // Most clips are clear of the floor from the start, and the pelvis hardly moves after that.
+                is_buried = round == 0 || depths.iter().any(|&depth| depth > 0.0);
+                for (frame, depth) in depths.iter_mut().enumerate() {
+                    let slack = legs.iter().map(|leg| leg.slack(take, frame)).fold(f32::MAX, f32::min);
+                    *depth = depth.min(if fallen[frame] {
+                        f32::MAX
+                    } else {
+                        allowance[frame].min(slack.max(0.0))
+                    });
+                }
+            }
+            if round > 0 && depths.iter().copied().fold(worst, f32::max) < CLOSE_ENOUGH {
+                break;
+            }
+            pelvis::fit_reach(puppet, take, &legs, &depths, fallen, &mut allowance);
+            legs.iter().for_each(|leg| leg.pose(puppet, take));
+        }
+        (0..2).for_each(|_| knees::calm(puppet, take, &legs));
+        for (leg, reading) in legs.iter().zip(self.read(take)) {
+            leg.touch_up(puppet, take, &reading.levels);
+        }
+        if is_buried {
+            lean::lean(puppet, take, &self.trunk);
+        }
+        take.planted = take.contact.iter().flatten().any(|&is_down| is_down);
     }
 
     fn read(&self, take: &Take) -> [foot::Reading; 2] {
