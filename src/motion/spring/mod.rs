@@ -9,6 +9,8 @@ pub(crate) mod foothold;
 mod leg;
 pub(crate) mod pass;
 pub(crate) mod section;
+#[cfg(test)]
+mod tests;
 
 use crate::rig::turns::flat;
 use crate::rig::{Body, Role, Side, Skeleton};
