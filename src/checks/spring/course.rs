@@ -21,6 +21,8 @@ const START: f32 = -1.0;
 const LENGTH: f32 = 5.0;
 /// The step is between these distances along the way.
 const STEP: [f32; 2] = [0.8, 2.8];
+/// Or its edge is this far to the right of the left ankle.
+const ON_EDGE: f32 = 0.02;
 /// No drive is longer than this, in seconds.
 const LONGEST: f32 = 20.0;
 /// A game may play a gait from this much slower to this much faster than it was made.
@@ -130,14 +132,11 @@ impl Course<'_> {
         let (legs, way, dt) = (self.legs, self.way(), self.terms.fps.recip());
         let (judged, frames) = self.frames();
         let slope = way * if ground == Ground::Slope { self.terms.slope_deg.to_radians().tan() } else { 0.0 };
-        let (height, between) =
-            (self.terms.step_cm / 100.0, frames[0].ankles[0].midpoint(frames[0].ankles[1]));
-        let across = flat(frames[0].ankles[0] - frames[0].ankles[1]);
-        let across = if across.x.abs() > 0.15 { Vec3::X * across.x } else { across };
+        let (height, edge) = (self.terms.step_cm / 100.0, frames[0].ankles[0].x - ON_EDGE);
         // Who goes nowhere stands with the left foot on the step.
         let is_on_step = |point: Vec3| match self.facts.speed_m_s > 0.0 {
             true => (STEP[0]..STEP[1]).contains(&point.dot(way)),
-            false => (point - between).dot(across) > 0.0,
+            false => point.x > edge,
         };
         let ledge = |point: Vec3| if ground == Ground::Step && is_on_step(point) { height } else { 0.0 };
         let level = |point: Vec3| slope.dot(point) + ledge(point);

@@ -56,9 +56,12 @@ fn in_leg(character: &Character, body: &Body, weighted: &[bool], side: Side) -> 
         .or_else(|| {
             longest(&|&(_, stretchy)| stretchy > STRETCHY).filter(|run| run.len() > 3 && arm.len() <= 3)
         })?;
-    let (top, bottom) = (leg[run.start], leg[run.end]);
-    let (from, along) = (body.position(top), body.position(bottom) - body.position(top));
     let length = body.position(leg[0]).distance(body.position(leg[leg.len() - 1]));
+    // The coil may end on a joint of its own, just above the ankle or the knee.
+    let is_end = |&node: &usize| body.position(node).distance(body.position(leg[run.end])) <= APART * length;
+    let ends = character.skeleton.lineage(leg[run.end]).take_while(is_end).filter(|&node| weighted[node]);
+    let (top, bottom) = (leg[run.start], ends.last().unwrap_or(leg[run.end]));
+    let (from, along) = (body.position(top), body.position(bottom) - body.position(top));
     let inner = &leg[run.start + 1..run.end];
     let is_straight = inner
         .iter()

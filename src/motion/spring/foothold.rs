@@ -14,16 +14,16 @@ pub(crate) type Terrain<'a> = &'a dyn Fn(f32, f32) -> f32;
 const SLOPE_REACH: f32 = 0.03;
 const STEEPEST: f32 = 0.7;
 /// The room that a foot needs between itself and a riser, to roll and to get over it.
-const MARGIN: f32 = 0.12;
+const MARGIN: f32 = 0.16;
 /// A landing is moved by up to this many notches, unless it is due within this many seconds.
 const NOTCH: f32 = 0.04;
-const NOTCHES: usize = 6;
+const NOTCHES: usize = 7;
 const COMMITTED: f32 = 0.1;
 /// A swinging foot rises for what it will pass within this many seconds, at this many m/s.
 const LOOK_AHEAD: f32 = 0.2;
 const RISE: f32 = 1.8;
 /// The speed (m/s) at which a standing foot follows a ground that has gone.
-const FALL: f32 = 3.0;
+const FALL: f32 = 4.4;
 /// Seconds in which a standing boot takes up a new slope, and an airborne one forgets the ground.
 const SETTLE: f32 = 0.1;
 const PADDING: f32 = 0.005;
@@ -111,7 +111,8 @@ impl Foothold {
         let (dt, left) = (moment.dt, flat(left).normalize_or(Vec3::X));
         let (fresh, swings) = (dt <= 0.0, step.landing_s > 0.0 && !moment.airborne);
         let level = sole.iter().fold(f32::MAX, |level, point| level.min(point.y)) - moment.floor;
-        let sink = (if level < 0.0 { level } else { level * step.contact }).clamp(-moment.mend, moment.mend);
+        let contact = if moment.airborne { 0.0 } else { step.contact };
+        let sink = (if level < 0.0 { level } else { level * contact }).clamp(-moment.mend, moment.mend);
         self.clearance = level - sink;
 
         if fresh || !swings {
@@ -124,7 +125,11 @@ impl Foothold {
         }
         let share = if fresh { 1.0 } else { dt / (dt + if swings { step.landing_s } else { SETTLE }) };
         if fresh || swings || moment.airborne {
-            self.nudge = self.nudge.lerp(self.aim, share);
+            // A foot that lingers beside a riser is not drawn into it.
+            let gone = flat(ankle + self.nudge - self.base).dot(ahead).max(0.0);
+            let is_early = !fresh && swings && step.landing_s > LOOK_AHEAD && ahead.length() > NOTCH;
+            let most = if is_early { gone / ahead.length_squared() } else { 1.0 };
+            self.nudge = self.nudge.lerp(self.aim, share.min(most));
         }
         let here = flat(ankle) + self.nudge;
         let landing = if swings { flat(ankle) + ahead + self.aim } else { here };
@@ -199,7 +204,7 @@ fn support(terrain: Terrain, place: Vec3, slope: Vec3, print: &Print, left: Vec3
     let (middle, mut level) = (print.at(left, 0.5, 0.5), f32::MIN);
     for probe in 0..10 {
         let offset = print.at(left, (probe % 2) as f32, (probe / 2) as f32 / 4.0);
-        let offset = offset + sweep[usize::from((offset - middle).dot(sweep[1]) > 0.0)];
+        let offset = offset + sweep[usize::from((offset - middle).dot(sweep[1]) > 1e-6)];
         level = level.max(terrain(place.x + offset.x, place.z + offset.z) - slope.dot(offset));
     }
     level

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use crate::measure::timeline::smoothstep;
 use crate::motion::ik::TwoBone;
 use crate::rig::turns::{arc, flat};
 
@@ -11,6 +12,8 @@ const TIGHTEST: f32 = -0.766;
 const STRAIGHTENING: f32 = 0.7;
 /// A knee nearer than this to the line from hip to ankle does not show which way it bends.
 const STRAIGHT: f32 = 0.02;
+/// The sines between which a leg goes from lying level to hanging.
+const STEEP: [f32; 2] = [0.5, 0.9];
 
 /// A leg as it is posed.
 #[derive(Debug, Clone, Copy)]
@@ -103,13 +106,14 @@ impl Leg {
         }
     }
 
-    /// A goal out of the leg's span is missed in height alone, where that is possible.
+    /// A hanging leg misses a goal out of its span in height alone, so that the foot stays over its ground.
     pub fn solve(&self, goal: Vec3) -> Fix {
         let (span, mut offset) = (self.span(), goal - self.hip);
         let length = offset.length().clamp(span.shortest, span.longest);
         let height = length * length - flat(offset).length_squared();
-        if length != offset.length() && offset.y < 0.0 && height > 0.0 {
-            offset.y = -height.sqrt();
+        if length != offset.length() {
+            let steep = smoothstep(STEEP[0], STEEP[1], -offset.y / offset.length().max(1e-6));
+            offset.y += (-height.max(0.0).sqrt() - offset.y) * steep;
         }
         let squeeze = self.coil.map_or(0.0, |coil| {
             let (chord, (least, most)) = (self.ankle - self.hip, self.give());

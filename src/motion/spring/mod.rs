@@ -21,6 +21,8 @@ use glam::Vec3;
 pub(crate) const CAP: f32 = 0.39;
 /// A joint under this share of the hip joint's height is an ankle rather than a knee.
 const ANKLE_HEIGHT: f32 = 0.36;
+/// A joint past this share of a spring goes with its bottom, whether it is declared or not.
+const AT_END: f32 = 0.95;
 
 /// A spring as a rig file declares it. All joints are node indices.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +38,7 @@ pub(crate) struct Declared {
 pub(crate) struct Spring {
     pub top: usize,
     pub bottom: usize,
-    /// The helpers, the bottom, and the next joint of the leg where the bottom does not carry it.
+    /// The helpers, the bottom, and what lies beyond the bottom without hanging from it.
     pub sliders: Vec<(usize, f32)>,
     /// At rest, in the character's own units.
     pub length: f32,
@@ -55,7 +57,7 @@ pub(crate) struct Springs {
 impl Springs {
     /// Also corrects the legs of `body`, since detection may take a coil helper for a knee.
     pub fn new(skeleton: &Skeleton, body: &mut Body, declared: &[Declared]) -> Result<Self> {
-        let mut springs = Self { legs: [None, None], drop: f32::MAX };
+        let mut springs = Self { legs: [None, None], drop: if declared.is_empty() { 0.0 } else { f32::MAX } };
         for spring in declared {
             let ends = format!("\"{}\" to \"{}\"", skeleton.label(spring.top), skeleton.label(spring.bottom));
             let refuse = |why: &str, help: &str| Error::new(format!("the spring from {ends} {why}"), help);
@@ -92,8 +94,18 @@ impl Springs {
                     format!("a spring's joints hang from \"{segment}\", and go no farther than \"{next}\"");
                 return Err(refuse(&format!("has \"{node}\" outside its part of the leg"), &help));
             }
-            if !skeleton.is_under(next, spring.bottom) {
-                sliders.push((next, 1.0));
+            let is_past =
+                |node| (body.position(node) - top).dot(bottom - top) > AT_END * top.distance_squared(bottom);
+            for &node in skeleton.order() {
+                let in_segment = skeleton.is_under(node, segment) && !skeleton.is_under(node, next);
+                let is_moved = |sliders: &[(usize, f32)]| {
+                    sliders
+                        .iter()
+                        .any(|&(by, share)| by == node || share == 1.0 && skeleton.is_under(node, by))
+                };
+                if (node == next || in_segment && is_past(node)) && !is_moved(&sliders) {
+                    sliders.push((node, 1.0));
+                }
             }
             // The foot stays where it is, so a splayed leg leans a little more as it shortens.
             let upright = glam::Quat::from_rotation_arc(body.up, Vec3::Y);

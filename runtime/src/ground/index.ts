@@ -1,0 +1,204 @@
+// The twin of src/motion/spring/pass.rs. runtime/test/ground-vectors.json holds the two equal.
+import { type Object3D, Quaternion, Vector3 } from 'three';
+import type { ClipFacts, JointFacts } from '../facts.js';
+import { clamp } from '../maths.js';
+import type { Ground, Moment, Step } from './foothold.js';
+import { Forecast } from './forecast.js';
+import { Limb, slide } from './limb.js';
+import { isUnder } from './sole.js';
+import { springsOf } from './springs.js';
+
+export type { Ground, Step } from './foothold.js';
+export { curveName } from './springs.js';
+
+export interface GroundingSetup {
+  /** The model's parent. In its space the clips' floor is y = 0, +Y is up and +Z is forward. */
+  readonly frame: Object3D;
+  /** By role, such as `leftUpperLeg`. */
+  readonly joints: Readonly<Record<string, Object3D | undefined>>;
+  readonly node: (joint: JointFacts) => Object3D;
+  /** Of every clip that may be played. */
+  readonly facts: readonly ClipFacts[];
+}
+
+export interface GroundState {
+  /** Seconds since the last frame. 0 after a teleport. */
+  readonly dt: number;
+  /** Left and right: 1 planted, 0 swinging. */
+  readonly contact: readonly number[];
+  /** Left and right: seconds until a swinging foot lands. Without it, that is guessed from its last swing. */
+  readonly landingIn?: readonly number[];
+  /** Left and right, in the world: replaces `contact` and every guess, for a caller that knows where feet will land. */
+  readonly steps?: readonly Step[];
+  /** Of the body, in the world. */
+  readonly velocity: Vector3;
+  /** The soles are then only kept out of the ground. */
+  readonly airborne: boolean;
+  /** The value of the clips' curve, from 0 to 1. */
+  readonly compression: number;
+}
+
+const NO_TILT = new Quaternion();
+const NO_SHIFT = new Vector3();
+const shift = new Vector3();
+const point = new Vector3();
+const step: Step = { contact: 0, landingIn: 0, ahead: new Vector3() };
+
+/** Stands one unit's legs on the ground, and presses its springs. Make it while the model is in its default pose. */
+export class Grounding {
+  /** How far the springs' cap raised the pelvis in the last `apply`, in the world's units. */
+  raised = 0;
+  private readonly frame: Object3D;
+  private readonly model: Object3D;
+  private readonly pelvis: Object3D;
+  private readonly limbs: Limb[];
+  private readonly forecasts: Forecast[];
+  /** The model's own units in a metre of a 1.8 m body, and in such metres the drop at full compression. */
+  private readonly unit: number;
+  private readonly drop: number;
+  /** Every node that is read, parents first. */
+  private readonly order: Object3D[] = [];
+  private readonly saved: { node: Object3D; position: Vector3; quaternion: Quaternion }[];
+  private isApplied = false;
+  private readonly moment: Moment = { ground: () => 0, metre: 1, dt: 0, floor: 0, airborne: false };
+
+  constructor({ frame, joints, node, facts }: GroundingSetup) {
+    const joint = (role: string): Object3D => {
+      if (joints[role]) return joints[role];
+      throw new Error(
+        `Standing on the ground needs the joint ${role}, and no clip says which it is. Use clips from \`clipwright add\`.`,
+      );
+    };
+    const springs = facts.map(springsOf).find(Boolean);
+    this.unit = (facts.find(({ body }) => body)?.body?.height_m ?? 1.8) / 1.8;
+    this.drop = (springs?.drop_m ?? 0) / this.unit;
+    this.frame = frame;
+    this.model = this.pelvis = joint('hips');
+    while (this.model.parent && this.model.parent !== frame) this.model = this.model.parent;
+    const thighs = [joint('leftUpperLeg'), joint('rightUpperLeg')];
+    while (this.pelvis.parent && !thighs.every((thigh) => isUnder(thigh, this.pelvis)))
+      this.pelvis = this.pelvis.parent;
+
+    frame.updateWorldMatrix(true, true);
+    this.limbs = ['left', 'right'].map((side, index) => {
+      const own = {
+        pelvis: this.pelvis,
+        hip: thighs[index],
+        knee: joints[`${side}LowerLeg`],
+        foot: joint(`${side}Foot`),
+      };
+      return new Limb(
+        frame,
+        own,
+        springs?.legs.find((leg) => leg.side === side),
+        node,
+        this.unit,
+        this.metre(),
+      );
+    });
+    this.forecasts = this.limbs.map((limb) => new Forecast(limb.home));
+    const edited = [...new Set([this.pelvis, ...this.limbs.flatMap((limb) => limb.edited)])];
+    this.saved = edited.map((node) => ({ node, position: new Vector3(), quaternion: new Quaternion() }));
+    const read = [...edited, ...this.limbs.flatMap((limb) => limb.watched)];
+    frame.traverse(
+      (node) => node !== frame && read.some((leaf) => isUnder(leaf, node)) && this.order.push(node),
+    );
+  }
+
+  /** Edits the local transforms of a pose that was made for a flat floor. Call `restore` before posing again. */
+  apply(ground: Ground, state: GroundState): void {
+    const { limbs, moment, frame, saved } = this;
+    for (let i = 0; i < saved.length; i++) {
+      saved[i].position.copy(saved[i].node.position);
+      saved[i].quaternion.copy(saved[i].node.quaternion);
+    }
+    this.isApplied = true;
+    frame.updateWorldMatrix(true, false);
+    this.refresh();
+    const metre = (moment.metre = this.metre());
+    moment.ground = ground;
+    moment.dt = state.dt;
+    moment.floor = frame.matrixWorld.elements[13] / metre;
+    moment.airborne = state.airborne;
+    for (let side = 0; side < 2; side++) this.follow(side, state);
+
+    this.placePelvis(clamp(state.compression, 0, 1) * this.drop);
+    let isExact = true;
+    for (let side = 0; side < 2; side++) {
+      const { leg, foothold, isRigid } = limbs[side];
+      leg.solve(foothold.goal);
+      isExact &&= isRigid && leg.reached.distanceToSquared(foothold.goal) < 1e-12;
+      limbs[side].write(foothold.tilt, shift, metre);
+    }
+    if (isExact) return;
+    this.refresh();
+    for (let side = 0; side < 2; side++) {
+      const { leg, foothold, sole } = limbs[side];
+      limbs[side].read(metre);
+      leg.solve(point.copy(leg.reached).setY(leg.reached.y - foothold.excess(sole.skin(metre))));
+      limbs[side].write(NO_TILT, NO_SHIFT, metre);
+    }
+  }
+
+  /** Undoes `apply`, so that its edits never add up on joints that no clip keys. */
+  restore(): void {
+    const { saved } = this;
+    for (let i = 0; this.isApplied && i < saved.length; i++) {
+      saved[i].node.position.copy(saved[i].position);
+      saved[i].node.quaternion.copy(saved[i].quaternion);
+    }
+    this.isApplied = false;
+  }
+
+  /** The world's units in a metre of a 1.8 m body. */
+  private metre(): number {
+    return this.unit * this.model.matrixWorld.getMaxScaleOnAxis();
+  }
+
+  private refresh(): void {
+    for (let i = 0; i < this.order.length; i++) this.order[i].updateWorldMatrix(false, false);
+  }
+
+  private follow(side: number, state: GroundState): void {
+    const { moment } = this;
+    const { leg, foothold, sole } = this.limbs[side];
+    this.limbs[side].read(moment.metre);
+    const forecast = this.forecasts[side];
+    point.copy(leg.ankle).multiplyScalar(moment.metre);
+    forecast.update(
+      state.dt,
+      state.contact[side],
+      state.landingIn?.[side],
+      point,
+      this.frame.matrixWorld,
+      state.velocity,
+    );
+    const told = state.steps?.[side] ?? forecast;
+    step.contact = state.airborne ? 0 : told.contact;
+    step.landingIn = told.landingIn;
+    step.ahead.copy(told.ahead).divideScalar(moment.metre);
+    foothold.follow(moment, step, leg.ankle, leg.left, sole.skin(moment.metre));
+  }
+
+  /** Midway between the two footholds and less `press`, as far as the legs allow. Sets `shift`. */
+  private placePelvis(press: number): void {
+    const { limbs, moment } = this;
+    shift.lerpVectors(limbs[0].foothold.nudge, limbs[1].foothold.nudge, 0.5);
+    let highest = Infinity;
+    let capped = -Infinity;
+    let lowest = -Infinity;
+    for (let side = 0; side < 2; side++) {
+      const { leg, foothold } = limbs[side];
+      leg.shift(shift);
+      highest = Math.min(highest, leg.headroom(foothold.goal) + foothold.clearance);
+      capped = Math.max(capped, leg.riseFor(foothold.goal, leg.capped) - foothold.clearance);
+      lowest = Math.max(lowest, leg.riseFor(foothold.goal, leg.shortest) - foothold.clearance);
+    }
+    const wanted = (limbs[0].foothold.base.y + limbs[1].foothold.base.y) / 2 - moment.floor;
+    const pressed = Math.min(wanted, highest) - press;
+    shift.y = Math.max(lowest, Math.min(highest, Math.max(pressed, capped)));
+    this.raised = (shift.y - pressed) * moment.metre;
+    for (let side = 0; side < 2; side++) limbs[side].leg.shift(point.set(0, shift.y, 0));
+    slide(this.pelvis, shift, moment.metre);
+  }
+}
