@@ -1,12 +1,133 @@
 //! `clipwright build`.
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
 use super::Console;
-use crate::Result;
+use super::check::closing_table;
+use super::console::table;
+use crate::jobs::{RECIPE_NAME, stamps};
+use crate::{BuildOptions, BuildReport, BuiltCharacter, BuiltClip, Made, Result, VerifyReport};
 
+/// File events do not cross network drives and containers, so `--watch` looks this often.
+const POLL: Duration = Duration::from_millis(200);
+
+/// Run a recipe: write each character's GLB and config, the sounds, and a report
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  clipwright build
+  clipwright build art/knight.toml --watch
+  clipwright build --verify")]
+pub(super) struct Args {
+    /// The recipe, or the folder that holds it
+    #[arg(default_value = RECIPE_NAME)]
+    recipe: PathBuf,
+    /// Run the recipe's external steps, which may be any program
+    #[arg(long)]
+    allow_run: bool,
+    /// Build again whenever the recipe or an input changes
+    #[arg(long)]
+    watch: bool,
+    /// Only say whether the recipe, inputs and outputs still match the last report
+    #[arg(long, conflicts_with = "watch")]
+    verify: bool,
+    /// Only print the JSON Schema of recipes, for an editor
+    #[arg(long, conflicts_with_all = ["watch", "verify"])]
+    schema: bool,
+}
 
-/// Returns whether every check passed.
-pub(super) fn run(_args: Args, _console: &Console) -> Result<bool> {
-    todo!()
+/// Returns whether everything passed.
+pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
+    if args.schema {
+        let _ = std::io::stdout().write_all(crate::recipe_schema().as_bytes());
+        return Ok(true);
+    }
+    if args.verify {
+        let report = crate::verify_build(&args.recipe)?;
+        console.report(&report, verdict);
+        return Ok(report.passed);
+    }
+    let options = BuildOptions { force: console.force, allow_run: args.allow_run };
+    let home = if args.recipe.is_dir() { &args.recipe } else { args.recipe.parent().unwrap_or(Path::new("")) };
+    let build = || crate::build(&args.recipe, &options).inspect(|report| console.report(report, |report| text(report, home)));
+    if !args.watch {
+        return Ok(build()?.passed);
+    }
+    let mut read = Vec::new();
+    loop {
+        // Taken first, so that a change during the build starts another.
+        let before = stamps(&args.recipe, &read);
+        match build() {
+            Ok(report) => read = report.inputs,
+            Err(error) => console.error(&error),
+        }
+        let _ = writeln!(std::io::stderr(), "Watching for changes. Ctrl-C stops.");
+        let mut seen = stamps(&args.recipe, &read);
+        let mut is_due = before.iter().any(|(file, stamp)| seen.get(file).is_some_and(|now| now != stamp));
+        // A file that is still being copied is left to finish.
+        loop {
+            std::thread::sleep(POLL);
+            let now = stamps(&args.recipe, &read);
+            if is_due && now == seen {
+                break;
+            }
+            is_due |= now != seen;
+            seen = now;
+        }
+    }
+}
+
+fn verdict(report: &VerifyReport) -> Vec<String> {
+    let line = |difference: &crate::Difference| format!("  {:?}: {}", difference.state, difference.file);
+    let mut lines: Vec<_> = report.differences.iter().map(line).collect();
+    lines.push(match (report.fresh, report.passed) {
+        (false, _) => "STALE: run `clipwright build`.".to_owned(),
+        (true, false) => "The files match the report, but that build FAILED: see report.html.".to_owned(),
+        (true, true) => "Fresh: the recipe, the inputs and the outputs match the report, and that build passed.".to_owned(),
+    });
+    lines
+}
+
+fn character(character: &BuiltCharacter) -> Vec<String> {
+    let slot = |clip: &BuiltClip| character.slots.iter().find(|(_, name)| **name == clip.name).map(|(slot, _)| slot);
+    let row = |clip: &BuiltClip| {
+        vec![
+            clip.name.clone(),
+            format!("{:?}", clip.made).to_lowercase(),
+            format!("{:.2} s", clip.duration_s),
+            if clip.facts.looping { "loops" } else { "" }.to_owned(),
+            if clip.facts.stride_m > 0.0 { format!("stride {:.2} m", clip.facts.stride_m) } else { String::new() },
+            slot(clip).map(|slot| format!("slot {slot}")).unwrap_or_default(),
+        ]
+    };
+    let shown = character.clips.iter().filter(|clip| clip.made != Made::Own || slot(clip).is_some());
+    let mut lines = vec![format!("{}:", character.name)];
+    lines.extend(table(&shown.map(row).collect::<Vec<_>>()));
+    // The proofs that succeeded are in the reports.
+    let mut checks = character.checks.clone();
+    checks.checks.iter_mut().filter(|check| !check.is_blind()).for_each(|check| check.proofs.clear());
+    lines.extend(closing_table(&checks));
+    lines.extend(character.notes.iter().map(|note| format!("note: {note}")));
+    lines
+}
+
+/// `home` is the recipe's folder, as the user would type it.
+pub(super) fn text(report: &BuildReport, home: &Path) -> Vec<String> {
+    let mut lines: Vec<_> = report.characters.iter().flat_map(character).collect();
+    let takes = report.sounds.values().flatten().filter(|take| take.output.is_some() && !take.flags.is_empty());
+    lines.extend(takes.map(|take| format!("note: {} is flagged {:?}", take.source.display(), take.flags)));
+    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(report.outputs.iter().map(|output| format!("wrote {}", home.join(&output.file).display())));
+    for step in &report.steps {
+        lines.push(match &step.failure {
+            None => format!("ran {:?}", step.run),
+            Some(failure) => format!("FAIL step {:?}: {failure}", step.run),
+        });
+        lines.extend(step.log.iter().flat_map(|log| log.lines()).map(|line| format!("  | {line}")));
+    }
+    lines.extend(report.failures.iter().map(|failure| format!("FAIL {failure}")));
+    let page = home.join(&report.folder).join("report.html");
+    lines.push(format!("{} See {}", if report.passed { "Passed." } else { "FAILED." }, page.display()));
+    lines
 }

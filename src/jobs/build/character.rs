@@ -1,0 +1,124 @@
+//! Builds one character onto the stage: its GLB, its config module and its exports.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::clips::{Actor, NewClips, open_batches};
+use super::folder::Folder;
+use super::page::{self, Pictures};
+use super::plan::{Plan, file_stem};
+use super::recipe::{Slot, Target};
+use super::sounds::Prepared;
+use super::{BuiltCharacter, BuiltClip, Made, config, slots};
+use crate::formats::Detail;
+use crate::jobs::graft::measure_on;
+use crate::jobs::load::Asset;
+use crate::jobs::map::Maps;
+use crate::jobs::output::append_with_extras;
+use crate::rig::Clip;
+use crate::{ClipFacts, Engine, ExportOptions, MapReport, OutputOptions, Result};
+
+pub(super) struct Built {
+    pub report: BuiltCharacter,
+    pub pictures: Pictures,
+    pub failures: Vec<String>,
+}
+
+/// A character with all its clips.
+pub(super) struct Dressed<'a> {
+    pub name: &'a str,
+    /// The name of its GLB.
+    pub model: &'a str,
+    /// The new ones first. Each has its facts.
+    pub clips: &'a [&'a Clip],
+    pub slots: &'a BTreeMap<Slot, &'a Clip>,
+    /// Those whose facts are not in the GLB.
+    pub unstored: &'a [Clip],
+}
+
+pub(super) fn build(plan: &Plan, name: &str, folder: &Folder, sounds: &BTreeMap<&str, Prepared>) -> Result<Built> {
+    let (actor, batches) = rayon::join(|| open(plan, name), || open_batches(plan, name));
+    let mut actor = actor?;
+    let NewClips { clips: new, sources, extras, hidden, checks, mut notes } = actor.make(&batches?)?;
+    let own = std::mem::take(&mut actor.own).into_iter().filter(|own| new.iter().all(|new| new.name != own.name));
+    let (stored, mut unstored): (Vec<_>, Vec<_>) = own.partition(|clip| clip.facts.is_some());
+    let (base, body) = (&actor.base, actor.body.as_ref().ok());
+    if !unstored.is_empty() {
+        measure_on(&base.character, body, &mut unstored);
+    }
+    let clips: Vec<_> = new.iter().chain(&stored).chain(&unstored).collect();
+    let slots = slots::fill(plan, name, &clips, &mut notes)?;
+
+    let stem = file_stem(name);
+    let (model, config) = (format!("{stem}.glb"), format!("{stem}.config.ts"));
+    let module = config::module(plan, &Dressed { name, model: &model, clips: &clips, slots: &slots, unstored: &unstored }, sounds)?;
+    match &module {
+        Some(text) => folder.prepare(&config, text.as_bytes())?,
+        None => notes.push("there is no config module, since the runtime needs an idle: name one under `[slots]`".to_owned()),
+    }
+    let write = || {
+        let options = OutputOptions { replace: actor.entry.replace, ..OutputOptions::default() };
+        let mut notes = append_with_extras(base, &new, &extras, &folder.stage.join(&model), &options)?;
+        export(plan, name, folder, &mut notes).map(|failures| (notes, failures))
+    };
+    let mut seen = HashSet::new();
+    let shown: Vec<_> = new.iter().chain(slots.values().copied()).filter(|clip| seen.insert(&clip.name)).collect();
+    let (written, pictures) = rayon::join(write, || page::draw(&base.character, body, &hidden, &shown, &checks));
+    let (more, failures) = written?;
+
+    let sources = sources.into_iter().chain(std::iter::repeat((Made::Own, plan.home.key(&base.path))));
+    let built = clips.iter().zip(sources).map(|(clip, (made, source))| BuiltClip {
+        name: clip.name.clone(),
+        made,
+        source,
+        duration_s: clip.duration(),
+        facts: ClipFacts { body: None, more: BTreeMap::new(), ..clip.facts.clone().unwrap_or_default() },
+    });
+    let key = |file: &str| plan.home.key(&folder.path.join(file));
+    let report = BuiltCharacter {
+        name: name.to_owned(),
+        model: key(&model),
+        config: module.map(|_| key(&config)),
+        map: body.map(|body| MapReport::new(base, body)),
+        slots: slots.iter().map(|(slot, clip)| (slot.key(), clip.name.clone())).collect(),
+        clips: built.collect(),
+        checks,
+        notes: [base.notes.clone(), notes, more].concat(),
+    };
+    Ok(Built { report, pictures: pictures?, failures })
+}
+
+fn open<'a>(plan: &'a Plan, name: &'a str) -> Result<Actor<'a>> {
+    let entry = &plan.recipe.characters[name];
+    let base = Asset::open(&plan.home.path(&entry.file), Detail::Look)?;
+    let maps = Maps::read(entry.map.as_deref().map(|file| plan.home.path(file)).as_deref())?;
+    let (body, own) = rayon::join(|| maps.character(&base, &[]), || base.clips());
+    match body {
+        Err(error) if entry.map.is_some() => Err(error),
+        body => Ok(Actor { plan, name, entry, own: own?, base, body }),
+    }
+}
+
+/// Returns a sentence for each export that failed its read-back.
+fn export(plan: &Plan, name: &str, folder: &Folder, notes: &mut Vec<String>) -> Result<Vec<String>> {
+    let (exports, mut failures) = (&plan.recipe.characters[name].export, Vec::new());
+    let staged = |extension: &str| folder.stage.join(format!("{}.{extension}", file_stem(name)));
+    for (index, export) in exports.iter().enumerate() {
+        let refuse = |cause: &str, help: &str| plan.refuse(&["characters", name, "export", &index.to_string()], cause, help);
+        if exports[..index].iter().any(|earlier| earlier.engine == export.engine) {
+            return Err(refuse("there are two exports for this engine", "keep one"));
+        }
+        let (engine, extension) = match export.engine {
+            Target::Unreal => (Engine::Unreal, "fbx"),
+            Target::Godot => (Engine::Godot, "godot.glb"),
+        };
+        let options = ExportOptions { clips: export.clips.clone(), fps: export.fps, split: export.split, force: false };
+        let report = crate::export(staged("glb"), staged(extension), engine, &options)
+            .map_err(|error| refuse(error.cause(), error.help()))?;
+        notes.extend(report.notes.iter().map(|note| format!("for {engine:?}: {note}")));
+        failures.extend(report.read_back.filter(|_| !report.passed).map(|errors| {
+            let off = errors.joint_error_cm.max(errors.vertex_error_cm);
+            format!("The FBX of \"{name}\" was not written: read back, it is {off:.2} cm off, at {}.", errors.worst)
+        }));
+    }
+    Ok(failures)
+}

@@ -1,0 +1,250 @@
+//! The output folder. One build at a time holds it, prepares every file beside it, and then renames them in.
+//! A ledger of hashes tells the files that builds wrote from anyone else's.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::inputs::hash_file;
+use crate::jobs::output::{check_output, write_file};
+use crate::{Error, Result};
+
+pub(super) const PAGE: &str = "report.html";
+pub(super) const REPORT: &str = "report.json";
+/// Holds the lock, the ledger and the stage.
+const PRIVATE: &str = ".clipwright";
+const VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Ledger {
+    /// By path from the output folder.
+    files: BTreeMap<PathBuf, Entry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Entry {
+    /// The name of the recipe that wrote it, since several may share a folder.
+    recipe: String,
+    /// Both the old and the new while it is being replaced.
+    hashes: Vec<String>,
+}
+
+pub(super) struct Folder {
+    pub path: PathBuf,
+    /// Where outputs are written first, under the names that they are to have.
+    pub stage: PathBuf,
+    pub notes: Vec<String>,
+    recipe: String,
+    ledger: Ledger,
+    /// The system releases it however the process ends.
+    _lock: File,
+}
+
+pub(super) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| {
+        let help = "check the free space and the permissions, or set another `output` in the recipe";
+        Error::new(format!("it cannot be written: {}", error.kind()), help).in_file(path)
+    }
+}
+
+/// A stored JSON document, or `None` where it is missing or damaged. A later version is refused.
+pub(super) fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default();
+    let record: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    if record["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
+        return Err(Error::new("a later version of clipwright wrote it", "update clipwright").in_file(path));
+    }
+    Ok(serde_json::from_value(record).ok())
+}
+
+pub(super) fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
+    let mut record = serde_json::to_value(record).unwrap_or_default();
+    record["version"] = VERSION.into();
+    write_file(path, format!("{record:#}\n").as_bytes(), true)
+}
+
+/// Waits for any other build of this folder.
+fn lock(folder: &Path) -> Result<File> {
+    let private = folder.join(PRIVATE);
+    if private.is_symlink() {
+        return Err(Error::new("this is a link, and a build keeps its own files here", "remove it").in_file(private));
+    }
+    fs::create_dir_all(&private).map_err(unwritable(folder))?;
+    let path = private.join("lock");
+    let file = File::options().create(true).append(true).read(true).open(&path).map_err(unwritable(&path))?;
+    file.lock().map_err(unwritable(&path)).map(|()| file)
+}
+
+/// A report names its generator at its start, so that it is known even where the ledger was lost.
+fn is_report(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = path.is_file() && File::open(path).and_then(|file| file.take(256).read_to_end(&mut head)).is_ok();
+    let head = String::from_utf8_lossy(&head);
+    read && head.contains("\"generator\"") && head.contains("\"clipwright ")
+}
+
+fn remove_reports(folder: &Path) -> Result<()> {
+    let mut reports = [REPORT, PAGE].map(|name| folder.join(name)).into_iter().filter(|path| is_report(path));
+    reports.try_for_each(|path| fs::remove_file(&path).map_err(unwritable(&path)))
+}
+
+/// Removes the reports of a folder, if it has any.
+pub(super) fn withdraw_reports(folder: &Path) -> Result<()> {
+    let _lock = folder.join(PRIVATE).is_dir().then(|| lock(folder)).transpose()?;
+    remove_reports(folder)
+}
+
+impl Folder {
+    pub fn open(path: PathBuf, recipe: &str, force: bool) -> Result<Self> {
+        let _lock = lock(&path)?;
+        remove_reports(&path)?;
+        for name in [REPORT, PAGE] {
+            check_output(&path.join(name), force, None::<&Path>).map_err(foreign)?;
+        }
+        let ledger = read_record(&path.join(PRIVATE).join("files.json"))?.unwrap_or_default();
+        let stage = path.join(PRIVATE).join("stage");
+        // A killed build leaves its stage behind.
+        let _ = fs::remove_dir_all(&stage);
+        fs::create_dir(&stage).map_err(unwritable(&stage))?;
+        Ok(Self { path, stage, notes: Vec::new(), recipe: recipe.to_owned(), ledger, _lock })
+    }
+
+    /// Writes a file to the stage.
+    pub fn prepare(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.stage.join(name);
+        let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
+        parent.and_then(|()| fs::write(&path, bytes)).map_err(unwritable(&self.path.join(name)))
+    }
+
+    /// Moves all that is on the stage into place, and removes what this recipe no longer makes.
+    /// If anything is in the way, nothing changes. Returns the files with their hashes.
+    pub fn commit(&mut self, inputs: &[PathBuf], force: bool) -> Result<Vec<(PathBuf, String)>> {
+        let mut staged = BTreeMap::new();
+        list(&self.stage, Path::new(""), &mut staged).map_err(unwritable(&self.stage))?;
+        let mut moves = Vec::new();
+        for (name, hash) in &staged {
+            let (target, is_known) = (self.path.join(name), self.ledger.files.contains_key(name));
+            // Such as a texture that is beside both the character and its output.
+            if !is_known && hash_file(&target).as_ref() == Some(hash) {
+                continue;
+            }
+            if target.symlink_metadata().is_ok() {
+                check_output(&target, force || is_known, inputs).map_err(foreign)?;
+            }
+            moves.push((name, hash, target));
+        }
+        self.prune(|name| staged.contains_key(name), inputs);
+        for (name, hash, target) in &moves {
+            if self.ledger.files.contains_key(*name) && target.exists() && !self.wrote(target) {
+                self.set_aside(target)?;
+            }
+            let entry = self.ledger.files.entry(name.to_path_buf()).or_default();
+            entry.hashes.push(hash.to_string());
+        }
+        self.save()?;
+        for (name, hash, target) in moves {
+            let parent = target.parent().map_or(Ok(()), fs::create_dir_all);
+            parent.and_then(|()| fs::rename(self.stage.join(name), &target)).map_err(unwritable(&target))?;
+            self.claim(&target, hash);
+        }
+        self.save()?;
+        Ok(staged.into_iter().map(|(name, hash)| (self.path.join(name), hash)).collect())
+    }
+
+    /// Puts both reports in place, or neither.
+    pub fn publish(&self, page: &str, report: &str) -> Result<()> {
+        self.prepare(PAGE, page.as_bytes())?;
+        self.prepare(REPORT, report.as_bytes())?;
+        let put = |name: &str| fs::rename(self.stage.join(name), self.path.join(name)).map_err(unwritable(&self.path));
+        put(PAGE).and_then(|()| put(REPORT)).inspect_err(|_| drop(remove_reports(&self.path)))
+    }
+
+    /// Makes way for a file that a step is to write.
+    pub fn vacate(&mut self, path: &Path) -> Result<()> {
+        if self.wrote(path) {
+            fs::remove_file(path).map_err(unwritable(path))
+        } else if path.symlink_metadata().is_ok() {
+            self.set_aside(path)
+        } else {
+            path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable(path))
+        }
+    }
+
+    /// Enters a file in the ledger, which is then to be saved.
+    pub fn claim(&mut self, path: &Path, hash: &str) {
+        let entry = Entry { recipe: self.recipe.clone(), hashes: vec![hash.to_owned()] };
+        self.ledger.files.insert(self.name_of(path).to_owned(), entry);
+    }
+
+    pub fn save(&self) -> Result<()> {
+        write_record(&self.path.join(PRIVATE).join("files.json"), &self.ledger)
+    }
+
+    fn name_of<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.path).unwrap_or(path)
+    }
+
+    /// Whether a build wrote this file, and it is unchanged.
+    fn wrote(&self, path: &Path) -> bool {
+        let entry = self.ledger.files.get(self.name_of(path));
+        entry.is_some_and(|entry| hash_file(path).is_some_and(|hash| entry.hashes.contains(&hash)))
+    }
+
+    /// Keeps someone's work under another name.
+    fn set_aside(&mut self, path: &Path) -> Result<()> {
+        let mut names = (1..).map(|number| path.with_added_extension(format!("{number}.bak")));
+        let aside = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+        fs::rename(path, &aside).map_err(unwritable(path))?;
+        let [name, aside] = [path, &aside].map(|path| path.file_name().unwrap_or_default().display());
+        self.notes.push(format!("{name} was not as a build left it, so it is kept as {aside}"));
+        Ok(())
+    }
+
+    /// Only unchanged files inside the folder go, whatever the ledger lists.
+    fn prune(&mut self, is_wanted: impl Fn(&Path) -> bool, inputs: &[PathBuf]) {
+        let is_inside = |name: &Path| name.components().all(|part| matches!(part, Component::Normal(_)));
+        let own = self.ledger.files.iter().filter(|(_, entry)| entry.recipe == self.recipe);
+        let spare: Vec<_> = own.map(|(name, _)| name.clone()).filter(|name| !is_wanted(name) && is_inside(name)).collect();
+        for name in spare {
+            let path = self.path.join(&name);
+            let is_linked = name.ancestors().any(|part| part != Path::new("") && self.path.join(part).is_symlink());
+            if !is_linked && self.wrote(&path) && check_output(&path, true, inputs).is_ok() {
+                let _ = fs::remove_file(path);
+            }
+            self.ledger.files.remove(&name);
+        }
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.stage);
+    }
+}
+
+/// Rewords a refusal of an output, whose name a recipe does not give directly.
+fn foreign(error: Error) -> Error {
+    let reworded = match error.help().contains("--force") {
+        true => Error::new(
+            "this file is in the way, and no build wrote it",
+            "move it, set another `output` in the recipe, or add --force to replace it",
+        ),
+        false => Error::new(error.cause(), "set another `output` in the recipe, or rename the character there"),
+    };
+    reworded.in_file(error.file().unwrap_or(Path::new("")))
+}
+
+fn list(top: &Path, below: &Path, files: &mut BTreeMap<PathBuf, String>) -> io::Result<()> {
+    for entry in fs::read_dir(top.join(below))? {
+        let name = below.join(entry?.file_name());
+        match hash_file(&top.join(&name)) {
+            Some(hash) => drop(files.insert(name, hash)),
+            None => list(top, &name, files)?,
+        }
+    }
+    Ok(())
+}

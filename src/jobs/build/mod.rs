@@ -1,0 +1,144 @@
+//! Runs a recipe. Its reports are removed first and written last, so that one is always of a finished build.
+
+mod character;
+mod clips;
+mod config;
+mod folder;
+mod inputs;
+mod page;
+mod plan;
+mod recipe;
+mod report;
+mod slots;
+mod sounds;
+mod steps;
+mod verify;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::load::{self, in_order};
+use crate::{Error, Result, formats};
+use folder::{Folder, PAGE, read_record, withdraw_reports, write_record};
+use plan::{DEFAULT_OUTPUT, Home, Plan};
+pub(super) use recipe::Slot;
+pub use report::{BuildReport, BuiltCharacter, BuiltClip, FileHash, Made, StepReport};
+#[cfg(feature = "cli")]
+pub(crate) use verify::stamps;
+pub use verify::{Difference, FileState, VerifyReport, verify_build};
+
+/// What a recipe is called unless the user says otherwise.
+pub(crate) const RECIPE_NAME: &str = "clipwright.toml";
+
+/// Options of [`build`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// Also replace files in the output folder that no build wrote. An input is never replaced.
+    pub force: bool,
+    /// Run the recipe's external steps. Without this they are not run, and the build does not pass.
+    pub allow_run: bool,
+}
+
+/// Kept beside a recipe, so that its reports are found when it no longer says where they are.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Note {
+    output: String,
+}
+
+/// Builds every character of a recipe into its output folder, with `report.json` and `report.html`.
+///
+/// `recipe` is the file, or the folder that holds `clipwright.toml`. Paths in it are relative to it. An error
+/// leaves no report, and every GLB whole. A build waits for any other of the same output folder.
+///
+/// ```no_run
+/// let report = clipwright::build("clipwright.toml", &clipwright::BuildOptions::default())?;
+/// assert!(report.passed, "see {}/report.html", report.folder);
+/// # Ok::<(), clipwright::Error>(())
+/// ```
+pub fn build(recipe: impl AsRef<Path>, options: &BuildOptions) -> Result<BuildReport> {
+    let home = Home::of(recipe.as_ref())?;
+    let bytes = read_recipe(&home);
+    output_folders(&home, bytes.as_deref().ok())?.iter().try_for_each(|folder| withdraw_reports(folder))?;
+    let bytes = bytes?;
+    run(&Plan::new(&home, &bytes)?, FileHash { file: home.name.clone(), blake3: inputs::hash(&bytes) }, options)
+}
+
+/// The JSON Schema of a recipe, for editors.
+///
+/// ```
+/// assert!(clipwright::recipe_schema().contains("\"characters\""));
+/// ```
+pub fn recipe_schema() -> String {
+    format!("{:#}\n", formats::recipe::schema::<recipe::Recipe>())
+}
+
+fn read_recipe(home: &Home) -> Result<Vec<u8>> {
+    load::read(&home.file).map_err(|error| match error.help() {
+        "check the path" => {
+            let help = "name the recipe, or write one with `clipwright init CHARACTER CLIP...`";
+            Error::new(error.cause(), help).in_file(&home.file)
+        }
+        _ => error,
+    })
+}
+
+fn note_file(home: &Home) -> PathBuf {
+    home.folder.join(format!(".{}.output", home.name))
+}
+
+/// Where a recipe's reports may be: the folder that it names, as far as it can be read, and that of its last build.
+fn output_folders(home: &Home, recipe: Option<&[u8]>) -> Result<Vec<PathBuf>> {
+    let named = recipe.map(|bytes| formats::recipe::salvage(bytes, "output").unwrap_or(DEFAULT_OUTPUT.to_owned()));
+    let noted = read_record::<Note>(&note_file(home))?.map(|note| note.output);
+    Ok(named.into_iter().chain(noted).map(|folder| home.path(&folder)).collect())
+}
+
+fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildReport> {
+    let home = plan.home;
+    // Hashed before they are used, so that a file that changes meanwhile makes the report stale.
+    let inputs = inputs::hashed(plan)?;
+    let read: Vec<_> = inputs.iter().chain([&recipe]).map(|input| home.folder.join(&input.file)).collect();
+    steps::check_outputs(plan, &read)?;
+    let mut folder = Folder::open(home.path(plan.output()), &home.name, options.force)?;
+    let note = Note { output: plan.output().to_owned() };
+    if read_record(&note_file(home))?.as_ref() != Some(&note) {
+        write_record(&note_file(home), &note)?;
+    }
+
+    let prepare = |name| sounds::prepare(plan, name, &folder).map(|sound| (name, sound));
+    let sounds = plan.recipe.sounds.keys().map(String::as_str).map(prepare).collect::<Result<BTreeMap<_, _>>>()?;
+    let names: Vec<_> = plan.recipe.characters.keys().collect();
+    let built = in_order(names.par_iter().map(|name| character::build(plan, name, &folder, &sounds)))?;
+    let mut written = folder.commit(&read, options.force)?;
+    let steps = steps::run(plan, &mut folder, options.allow_run, &mut written)?;
+
+    let (characters, pictures, failures): (Vec<_>, Vec<_>, Vec<_>) =
+        built.into_iter().map(|built| (built.report, built.pictures, built.failures)).collect();
+    let silent = sounds.values().flat_map(|sound| &sound.takes).filter(|take| take.output.is_none());
+    let silent = silent.map(|take| format!("The sound {} is silent, and is left out.", take.source.display()));
+    let failures: Vec<_> = failures.concat().into_iter().chain(silent).collect();
+    let mut report = BuildReport {
+        generator: format!("clipwright {}", env!("CARGO_PKG_VERSION")),
+        version: report::VERSION,
+        passed: failures.is_empty()
+            && characters.iter().all(|character: &BuiltCharacter| character.checks.passed)
+            && steps.iter().all(|step| step.failure.is_none()),
+        recipe,
+        folder: home.key(&folder.path),
+        inputs,
+        outputs: written.into_iter().map(|(path, blake3)| FileHash { file: home.key(&path), blake3 }).collect(),
+        failures,
+        characters,
+        sounds: sounds.into_iter().map(|(name, sound)| (name.to_owned(), sound.takes)).collect(),
+        steps,
+        notes: std::mem::take(&mut folder.notes),
+    };
+    let page = page::html(&report, &pictures);
+    report.outputs.push(FileHash { file: home.key(&folder.path.join(PAGE)), blake3: inputs::hash(page.as_bytes()) });
+    folder.publish(&page, &(serde_json::to_string_pretty(&report).unwrap_or_default() + "\n"))?;
+    Ok(report)
+}

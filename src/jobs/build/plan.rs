@@ -1,0 +1,206 @@
+//! A recipe that has been read and makes sense, and the place that its paths are relative to.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::recipe::{Clip, Recipe, Short};
+use crate::formats::criteria::Criteria;
+use crate::formats::recipe::{self, Places, at_line};
+use crate::jobs::check::read_criteria;
+use crate::jobs::spec::{listing, matching, nearest};
+use crate::{Edits, Error, Result, checks};
+
+pub(super) const DEFAULT_OUTPUT: &str = "build";
+
+/// Where a recipe is, whether or not it can be read.
+pub(super) struct Home {
+    /// As the user gave it.
+    pub file: PathBuf,
+    /// Absolute.
+    pub folder: PathBuf,
+    pub name: String,
+}
+
+impl Home {
+    /// A folder means the `clipwright.toml` in it.
+    pub fn of(recipe: &Path) -> Result<Self> {
+        let file = if recipe.is_dir() { recipe.join(super::RECIPE_NAME) } else { recipe.to_owned() };
+        let absolute = std::path::absolute(&file).ok().filter(|path| path.to_str().is_some());
+        let parts = absolute.as_ref().and_then(|path| path.parent().zip(path.file_name()));
+        let unusable = || Error::new("the path is empty or not Unicode", "name the recipe's file").in_file(&file);
+        let (folder, name) = parts.ok_or_else(unusable)?;
+        Ok(Self { folder: folder.to_owned(), name: name.to_string_lossy().into_owned(), file })
+    }
+
+    /// A path as a recipe writes it, on any system.
+    pub fn path(&self, written: &str) -> PathBuf {
+        self.folder.join(written.replace('\\', "/")).components().collect()
+    }
+
+    /// The same for `FILE[::CLIP]`.
+    pub fn spec(&self, written: &str) -> String {
+        let (file, clip) = written.split_at(written.find("::").unwrap_or(written.len()));
+        format!("{}{clip}", self.path(file).display())
+    }
+
+    /// How a report names a file, wherever the project is checked out.
+    pub fn key(&self, path: &Path) -> String {
+        path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub home: &'a Home,
+    pub recipe: Recipe,
+    places: Places,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(home: &'a Home, bytes: &[u8]) -> Result<Self> {
+        let (mut recipe, places) = recipe::parse::<Recipe>(bytes).map_err(|error| error.in_file(&home.file))?;
+        recipe.characters.sort_by_cached_key(|name, _| places.of(&["characters", name]));
+        recipe.clips.sort_by_cached_key(|name, _| places.of(&["clips", name]));
+        recipe.sounds.sort_by_cached_key(|name, _| places.of(&["sounds", name]));
+        let plan = Self { home, recipe, places };
+        plan.check_characters()?;
+        plan.recipe.clips.iter().try_for_each(|(name, clip)| plan.check_clip(name, clip))?;
+        plan.check_sounds_and_steps()?;
+        Ok(plan)
+    }
+
+    /// As the recipe writes it.
+    pub fn output(&self) -> &str {
+        self.recipe.output.as_deref().unwrap_or(DEFAULT_OUTPUT)
+    }
+
+    /// An error at the line of a key.
+    pub fn refuse(&self, key: &[&str], cause: &str, help: impl Into<String>) -> Error {
+        at_line(self.places.of(key).1, cause, help).in_file(&self.home.file)
+    }
+
+    /// The error for a key whose value is none of `names`.
+    pub fn lacks(&self, key: &[&str], what: &str, typed: &str, names: &[&str]) -> Error {
+        let help = match nearest(typed, names.iter().copied()) {
+            Some(near) => format!("did you mean \"{near}\"?"),
+            None if names.is_empty() => "add it to the recipe".to_owned(),
+            None => format!("name one of: {}", listing(names.iter().copied())),
+        };
+        self.refuse(key, &format!("there is no {what} \"{typed}\""), help)
+    }
+
+    /// The recipe's clips that a character gets.
+    pub fn clips_of(&self, character: &str) -> Vec<(&str, &Clip)> {
+        let all = self.recipe.clips.iter().map(|(name, clip)| (name.as_str(), clip));
+        let Some(patterns) = &self.recipe.characters[character].clips else { return all.collect() };
+        let names = self.clip_names();
+        let wanted: Vec<_> = patterns.iter().flat_map(|pattern| matching(pattern, &names)).collect();
+        all.enumerate().filter_map(|(index, clip)| wanted.contains(&index).then_some(clip)).collect()
+    }
+
+    pub fn clip_names(&self) -> Vec<&str> {
+        self.recipe.clips.keys().map(String::as_str).collect()
+    }
+
+    /// A character's criteria, which may name these clips and joints.
+    pub fn criteria_of(&self, character: &str, clips: &[&str], joints: &[&str]) -> Result<Criteria> {
+        let own = &self.recipe.characters[character].criteria;
+        let key: &[&str] = if own.is_some() { &["characters", character, "criteria"] } else { &["criteria"] };
+        let verified = |criteria: Criteria| criteria.verify(clips, joints).map(|()| criteria);
+        match own.as_ref().or(self.recipe.criteria.as_ref()) {
+            None => Ok(Criteria::default()),
+            Some(Short::Path(file)) => {
+                let file = self.home.path(file);
+                read_criteria(&file).and_then(verified).map_err(|error| error.in_file(file))
+            }
+            Some(Short::Full(table)) => {
+                Criteria::from_table(table.clone(), &checks::ids()).and_then(verified).map_err(|error| {
+                    let line = self.places.named_in(key, error.cause());
+                    at_line(line, &format!("in the criteria, {}", error.cause()), error.help()).in_file(&self.home.file)
+                })
+            }
+        }
+    }
+
+    fn check_characters(&self) -> Result<()> {
+        if self.recipe.characters.is_empty() {
+            return Err(self.refuse(&["characters"], "there is no character", "add one: `hero = \"hero.glb\"`"));
+        }
+        self.check_stems("characters", self.recipe.characters.keys())?;
+        let names = self.clip_names();
+        for (name, character) in &self.recipe.characters {
+            if character.height.is_some_and(|height| !(height.is_normal() && height > 0.0)) {
+                let help = "give metres, as in `height = 1.8`";
+                return Err(self.refuse(&["characters", name, "height"], "no character has that height", help));
+            }
+            if let Some(typed) = character.clips.iter().flatten().find(|typed| matching(typed, &names).is_empty()) {
+                return Err(self.lacks(&["characters", name, "clips"], "clip", typed, &names));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_stems<'n>(&self, table: &str, names: impl Iterator<Item = &'n String>) -> Result<()> {
+        let mut taken = HashMap::new();
+        for name in names {
+            if let Some(other) = taken.insert(file_stem(name).to_lowercase(), name) {
+                let cause = format!("\"{other}\" and \"{name}\" would get the same file names");
+                return Err(self.refuse(&[table, name], &cause, "rename one"));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_clip(&self, name: &str, clip: &Clip) -> Result<()> {
+        let refuse = |cause: &str, help: &str| Err(self.refuse(&["clips", name], &format!("\"{name}\" {cause}"), help));
+        let is_changed =
+            clip.edits != Edits::default() || clip.root.is_some() || clip.plant.is_some() || clip.source_pose.is_some();
+        let is_cast = clip.over.is_some() || clip.striker.is_some() || clip.target.is_some();
+        let sounds: Vec<_> = self.recipe.sounds.keys().map(String::as_str).collect();
+        match (&clip.from, &clip.contact_move) {
+            _ if name.trim().is_empty() => refuse("is no name for a clip", "give it one"),
+            (None, None) => refuse("has no motion", "give it `from = \"FILE\"` or `move = \"shield-bash\"`"),
+            (Some(_), Some(_)) => refuse("has both `from` and `move`", "a move's base clip goes in `over`"),
+            (Some(_), _) if is_cast => refuse("is no move", "`over`, `striker` and `target` go with `move`"),
+            (Some(from), _) if from.contains("=>") => refuse("has `=>` in its source", "leave that out: the key is the name"),
+            (Some(_), _) if clip.graft && is_changed => {
+                refuse("is a graft, which is copied unchanged", "leave out `graft` to retarget and edit it")
+            }
+            (_, Some(_)) if clip.graft || is_changed => {
+                refuse("is a move, which takes no edits", "edit the clip that it is `over`, or its move file")
+            }
+            _ => match clip.sound.as_deref().filter(|sound| !sounds.contains(sound)) {
+                Some(sound) => Err(self.lacks(&["clips", name, "sound"], "sound", sound, &sounds)),
+                None => Ok(()),
+            },
+        }
+    }
+
+    fn check_sounds_and_steps(&self) -> Result<()> {
+        self.check_stems("sounds", self.recipe.sounds.keys())?;
+        for (name, sound) in &self.recipe.sounds {
+            if sound.volume.is_some_and(|volume| !(volume.is_finite() && volume >= 0.0)) {
+                return Err(self.refuse(&["sounds", name, "volume"], "no sound has that volume", "give 0 or more"));
+            }
+        }
+        for (index, step) in self.recipe.steps.iter().enumerate() {
+            let refuse = |key: &str, cause: &str, help: &str| Err(self.refuse(&["steps", &index.to_string(), key], cause, help));
+            if step.run.first().is_none_or(String::is_empty) {
+                return refuse("run", "the step names no program", "write it like `run = [\"godot\", \"--import\"]`");
+            }
+            if step.outputs.is_empty() {
+                let help = "name a file that it writes, such as its log: an exit code alone does not show that it ran";
+                return refuse("outputs", "the step declares no output", help);
+            }
+            if step.timeout_s.is_some_and(|limit| !(limit > 0.0 && limit <= 86_400.0)) {
+                return refuse("timeout_s", "that is no time limit", "give seconds, above 0 and up to 86400");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A name as part of a file's name and of a URL. It never reaches into another folder.
+pub(super) fn file_stem(name: &str) -> String {
+    let stem: String = name.chars().take(48).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    if stem.is_empty() || stem.starts_with('-') { format!("_{stem}") } else { stem }
+}

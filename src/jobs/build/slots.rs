@@ -1,0 +1,37 @@
+//! Which clip plays which part in the runtime.
+
+use std::collections::BTreeMap;
+
+use super::plan::Plan;
+use super::recipe::Slot;
+use crate::Result;
+use crate::rig::Clip;
+
+/// The clip that the recipe gives a slot, or else the first of `names` that is named after it.
+/// A shared slot does not bind a character that is not given its clip.
+pub(super) fn clip_for<'a>(plan: &'a Plan, character: &str, slot: Slot, names: &[&'a str]) -> Option<&'a str> {
+    let binds = |name: &&String| names.contains(&name.as_str()) || !plan.recipe.clips.contains_key(*name);
+    let shared = plan.recipe.slots.get(&slot).filter(binds);
+    let given = plan.recipe.characters[character].slots.get(&slot).or(shared).map(String::as_str);
+    given.or_else(|| names.iter().copied().find(|name| slot.answers_to(name)))
+}
+
+/// `clips` have their facts, and the new ones come first.
+pub(super) fn fill<'a>(plan: &Plan, character: &str, clips: &[&'a Clip], notes: &mut Vec<String>) -> Result<BTreeMap<Slot, &'a Clip>> {
+    let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
+    let mut slots = BTreeMap::new();
+    for slot in Slot::ALL {
+        let Some(name) = clip_for(plan, character, slot, &names) else { continue };
+        let Some(&clip) = clips.iter().find(|clip| clip.name == name) else {
+            let key = ["characters", character, "slots", &slot.key()];
+            let is_own = plan.recipe.characters[character].slots.contains_key(&slot);
+            return Err(plan.lacks(if is_own { &key } else { &key[2..] }, "clip", name, &names));
+        };
+        if slot.is_gait() && clip.facts.as_ref().is_none_or(|facts| facts.stride_m <= 0.0) {
+            notes.push(format!("\"{name}\" has no stride, so the config leaves the slot `{}` empty", slot.key()));
+        } else {
+            slots.insert(slot, clip);
+        }
+    }
+    Ok(slots)
+}

@@ -1,0 +1,97 @@
+//! Whether what is on disk is still what a build read and wrote.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::{REPORT, read_record};
+use super::inputs::{self, hash_file};
+use super::plan::{Home, Plan};
+use super::{FileHash, output_folders, read_recipe};
+use crate::Result;
+
+/// What [`verify_build`] found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct VerifyReport {
+    /// Whether there is a report, and the recipe, the inputs and the outputs all match it.
+    pub fresh: bool,
+    /// Whether it is fresh, and that build passed.
+    pub passed: bool,
+    /// In order of path.
+    pub differences: Vec<Difference>,
+}
+
+/// One file that does not match the report.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Its path from the recipe's folder.
+    pub file: String,
+    /// What became of it.
+    pub state: FileState,
+}
+
+/// How a file differs from a report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FileState {
+    /// Its contents are others.
+    Changed,
+    /// It is gone, or cannot be read.
+    Missing,
+    /// A build would read it now, and that one did not.
+    New,
+}
+
+/// The part of a report that is compared.
+#[derive(Deserialize)]
+struct Stored {
+    passed: bool,
+    recipe: FileHash,
+    inputs: Vec<FileHash>,
+    outputs: Vec<FileHash>,
+}
+
+/// Compares the recipe, its inputs and its outputs with the hashes in its last report. It changes nothing.
+///
+/// ```no_run
+/// if !clipwright::verify_build("clipwright.toml")?.passed {
+///     clipwright::build("clipwright.toml", &clipwright::BuildOptions::default())?;
+/// }
+/// # Ok::<(), clipwright::Error>(())
+/// ```
+pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
+    let home = Home::of(recipe.as_ref())?;
+    let bytes = read_recipe(&home)?;
+    let report = output_folders(&home, Some(&bytes))?[0].join(REPORT);
+    let mut differences = BTreeMap::new();
+    let stored = read_record::<Stored>(&report)?;
+    if let Some(Stored { recipe, inputs, outputs, .. }) = &stored {
+        let recipe = FileHash { file: home.name.clone(), blake3: recipe.blake3.clone() };
+        for FileHash { file, blake3 } in [&recipe].into_iter().chain(inputs).chain(outputs) {
+            let state = hash_file(&home.folder.join(file)).map_or(Some(FileState::Missing), |now| (now != *blake3).then_some(FileState::Changed));
+            differences.extend(state.map(|state| (file.clone(), state)));
+        }
+        let named = Plan::new(&home, &bytes).and_then(|plan| inputs::named(&plan)).unwrap_or_default();
+        let new = named.iter().map(|path| home.key(path)).filter(|file| inputs.iter().all(|read| read.file != *file));
+        differences.extend(new.map(|file| (file, FileState::New)));
+    } else {
+        differences.insert(home.key(&report), FileState::Missing);
+    }
+    let fresh = differences.is_empty();
+    let differences = differences.into_iter().map(|(file, state)| Difference { file, state }).collect();
+    Ok(VerifyReport { fresh, passed: fresh && stored.is_some_and(|stored| stored.passed), differences })
+}
+
+/// The size and time of each file that a build would read now, and of `more`. It changes when a build is due.
+#[cfg(feature = "cli")]
+pub(crate) fn stamps(recipe: &Path, more: &[FileHash]) -> BTreeMap<std::path::PathBuf, Option<(u64, std::time::SystemTime)>> {
+    let Ok(home) = Home::of(recipe) else { return BTreeMap::new() };
+    let named = read_recipe(&home).and_then(|bytes| inputs::named(&Plan::new(&home, &bytes)?)).unwrap_or_default();
+    let files = named.into_iter().chain(more.iter().map(|input| home.folder.join(&input.file))).chain([home.file.clone()]);
+    let stamp = |path: &Path| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
+    files.map(|path| (path.clone(), stamp(&path))).collect()
+}

@@ -1,0 +1,104 @@
+//! Measures the clips that a recipe could have.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::formats::Detail;
+use crate::jobs::graft::same_skeleton;
+use crate::jobs::load::{self, Asset, Selection};
+use crate::jobs::map::Maps;
+use crate::measure::compare::{self, Print};
+use crate::measure::stride::Strider;
+use crate::motion::root;
+use crate::rig::{Body, Clip};
+use crate::{ClipFacts, Result};
+
+/// A clip shorter than this (s) is a pose, such as Mixamo's T-pose.
+const POSE: f32 = 0.1;
+
+pub(super) struct Found {
+    /// As `add` would name it.
+    pub name: String,
+    /// `None` for a clip that the character has.
+    pub source: Option<Place>,
+    /// With the heading that it will have once it faces forward.
+    pub facts: ClipFacts,
+    /// Its speed in leg lengths a second, which tells a walk from a run on any body.
+    pub pace: f32,
+    pub duration: f32,
+    /// Why it is of no use.
+    pub left_out: Option<String>,
+}
+
+pub(super) struct Place {
+    pub file: PathBuf,
+    /// Where the file has several clips.
+    pub take: Option<String>,
+    pub can_graft: bool,
+    pub can_retarget: bool,
+}
+
+/// The character's own clips, and then those of `specs`.
+pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
+    let (base, selection) = rayon::join(|| Asset::open(character, Detail::Shape), || load::select(specs, Detail::Skeleton));
+    let (base, Selection { assets, picks }) = (base?, selection?);
+    let (own, body) = (base.clips()?, Maps::default().character(&base, &[]));
+    let mut all = measure(&base, body.as_ref().ok(), &own.iter().collect::<Vec<_>>());
+
+    let of_file = |(index, asset): (usize, &Asset)| {
+        let clips: Vec<_> = picks.iter().filter(|pick| pick.asset == index).map(|pick| &pick.clip).collect();
+        let source = Maps::default().source(asset, &clips);
+        let is_lone = clips.len() == 1 && asset.clips().is_ok_and(|all| all.len() == 1);
+        let mut measured = measure(asset, source.as_ref().ok(), &clips);
+        for ((found, _), pick) in measured.iter_mut().zip(picks.iter().filter(|pick| pick.asset == index)) {
+            let can_graft = same_skeleton(&base.character.skeleton, &asset.character.skeleton, &pick.clip);
+            let obstacle = source.as_ref().and(body.as_ref()).err();
+            if let Some(error) = obstacle.filter(|_| !can_graft) {
+                found.left_out = Some(error.cause().to_owned());
+            }
+            let take = (!is_lone).then(|| pick.take.clone());
+            found.source = Some(Place { file: asset.path.clone(), take, can_graft, can_retarget: obstacle.is_none() });
+        }
+        measured
+    };
+    let is_character = |asset: &Asset| asset.path.canonicalize().ok() == character.canonicalize().ok();
+    let others = assets.par_iter().enumerate().filter(|(_, asset)| !is_character(asset));
+    all.extend(others.flat_map_iter(of_file).collect::<Vec<_>>());
+    if let Err(error) = body
+        && !picks.is_empty()
+        && !all.iter().any(|(found, _)| found.source.as_ref().is_some_and(|place| place.can_graft))
+    {
+        return Err(error);
+    }
+
+    // Of duplicates the first stays, so "Walk" goes before "Walk (1)".
+    all[own.len()..].sort_by_key(|(found, _)| found.source.as_ref().map(|place| place.file.with_extension("")));
+    let (mut found, prints): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+    for (index, kin) in compare::group(&prints.iter().collect::<Vec<_>>()).into_iter().enumerate().skip(own.len()) {
+        if found[index].duration < POSE {
+            found[index].left_out = Some("a still pose".to_owned());
+        } else if let Some(kin) = kin.filter(|kin| kin.likeness.same && found[kin.first].left_out.is_none()) {
+            let speed = if kin.likeness.other_speed { ", at another speed" } else { "" };
+            found[index].left_out = Some(format!("the same move as \"{}\"{speed}", found[kin.first].name));
+        }
+    }
+    Ok(found)
+}
+
+fn measure(asset: &Asset, body: Option<&Body>, clips: &[&Clip]) -> Vec<(Found, Print)> {
+    let character = &asset.character;
+    let strider = body.filter(|_| !clips.is_empty()).map(|body| Strider::new(character, body, clips));
+    let is_mocap = asset.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bvh"));
+    let one = |clip: &&Clip| {
+        let (mut facts, mut pace) = (crate::measure::facts(character, None, clip), 0.0);
+        if let Some(mut stride) = strider.as_ref().map(|strider| strider.measure(clip)) {
+            let turn = root::centre(&mut stride.performance, is_mocap);
+            facts = ClipFacts { heading_deg: stride.facts.heading_deg.map(|heading| heading + turn), ..stride.facts };
+            pace = facts.speed_m_s / stride.performance.unit / crate::measure::performance::LEG;
+        }
+        let print = Print::new(character, strider.as_ref().map(|strider| &strider.performer), clip);
+        (Found { name: clip.name.clone(), source: None, facts, pace, duration: clip.duration(), left_out: None }, print)
+    };
+    clips.par_iter().map(one).collect()
+}

@@ -1,0 +1,62 @@
+//! The text of a new recipe.
+
+use super::{InitReport, PlannedClip};
+use crate::formats::recipe::VERSION;
+use crate::jobs::build::Slot;
+
+const EXAMPLES: &str = r#"
+# A contact move, with a sound at each strike (also see [sounds] below):
+# shield-bash = { move = "shield-bash", sound = "hit" }
+
+[sounds]
+# A file, or a folder of takes:
+# hit = "hits"
+"#;
+
+/// A JSON string is a TOML string too, but for DEL.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+}
+
+fn key(name: &str) -> String {
+    let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_bare { name.to_owned() } else { quoted(name) }
+}
+
+fn line(clip: &PlannedClip) -> Option<String> {
+    let from = quoted(clip.from.as_ref()?);
+    let flags: String = clip.flags.iter().map(|flag| format!(", {flag} = true")).collect();
+    let value = if flags.is_empty() { from } else { format!("{{ from = {from}{flags} }}") };
+    Some(format!("{} = {value}\n", key(&clip.name)))
+}
+
+/// `model` is the path of the character called `name`.
+pub(super) fn recipe(name: &str, model: &str, report: &InitReport) -> String {
+    let mut text = format!(
+        "# Run `clipwright build` to make build/{name}.glb, its config for the runtime, and build/report.html.\n\
+         # Paths are relative to this file.\n\
+         version = {VERSION}\n\n\
+         [characters.{}]\nfile = {}\n# height = 1.8  # metres in the game\n",
+        key(name),
+        quoted(model)
+    );
+    let (slotted, others): (Vec<_>, Vec<_>) = report.clips.iter().partition(|clip| clip.slot.is_some());
+    let is_implied = |clip: &PlannedClip| {
+        clip.from.is_some() && Slot::ALL.iter().any(|slot| slot.answers_to(&clip.name) && Some(slot.key()) == clip.slot)
+    };
+    let spelled = slotted.iter().filter(|clip| !is_implied(clip));
+    let spelled = spelled.filter_map(|clip| Some(format!("{} = {}\n", clip.slot.as_ref()?, quoted(&clip.name))));
+    text += &block("\n[slots]\n# The clip that plays each part in the runtime.\n", spelled);
+    text += "\n[clips]\n# NAME = \"FILE[::CLIP]\", or a table with edits: { from = \"FILE\", trim = [0.2, 1.4], speed = 1.2 }\n";
+    let title = "\n# Locomotion, guessed from the measured speed and heading. The runtime goes by these names.\n";
+    text += &block(title, slotted.into_iter().filter_map(line));
+    text += &block("\n# Actions for the game to order.\n", others.into_iter().filter_map(line));
+    let comment = |out: &super::LeftOut| format!("#   {}: {}", out.from, out.reason).replace(char::is_control, " ") + "\n";
+    text + &block("\n# Left out:\n", report.left_out.iter().map(comment)) + EXAMPLES
+}
+
+/// Nothing, where there are no lines.
+fn block(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let lines: String = lines.collect();
+    if lines.is_empty() { lines } else { format!("{title}{lines}") }
+}
