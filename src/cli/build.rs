@@ -49,8 +49,12 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
         return Ok(report.passed);
     }
     let options = BuildOptions { force: console.force, allow_run: args.allow_run };
-    let home = if args.recipe.is_dir() { &args.recipe } else { args.recipe.parent().unwrap_or(Path::new("")) };
-    let build = || crate::build(&args.recipe, &options).inspect(|report| console.report(report, |report| text(report, home)));
+    let home =
+        if args.recipe.is_dir() { &args.recipe } else { args.recipe.parent().unwrap_or(Path::new("")) };
+    let build = || {
+        crate::build(&args.recipe, &options)
+            .inspect(|report| console.report(report, |report| text(report, home)))
+    };
     if !args.watch {
         return Ok(build()?.passed);
     }
@@ -84,20 +88,28 @@ fn verdict(report: &VerifyReport) -> Vec<String> {
     lines.push(match (report.fresh, report.passed) {
         (false, _) => "STALE: run `clipwright build`.".to_owned(),
         (true, false) => "The files match the report, but that build FAILED: see report.html.".to_owned(),
-        (true, true) => "Fresh: the recipe, the inputs and the outputs match the report, and that build passed.".to_owned(),
+        (true, true) => {
+            "Fresh: the recipe, the inputs and the outputs match the report, and that build passed."
+                .to_owned()
+        }
     });
     lines
 }
 
 fn character(character: &BuiltCharacter) -> Vec<String> {
-    let slot = |clip: &BuiltClip| character.slots.iter().find(|(_, name)| **name == clip.name).map(|(slot, _)| slot);
+    let slot =
+        |clip: &BuiltClip| character.slots.iter().find(|(_, name)| **name == clip.name).map(|(slot, _)| slot);
     let row = |clip: &BuiltClip| {
         vec![
             clip.name.clone(),
             format!("{:?}", clip.made).to_lowercase(),
             format!("{:.2} s", clip.duration_s),
             if clip.facts.looping { "loops" } else { "" }.to_owned(),
-            if clip.facts.stride_m > 0.0 { format!("stride {:.2} m", clip.facts.stride_m) } else { String::new() },
+            if clip.facts.stride_m > 0.0 {
+                format!("stride {:.2} m", clip.facts.stride_m)
+            } else {
+                String::new()
+            },
             slot(clip).map(|slot| format!("slot {slot}")).unwrap_or_default(),
         ]
     };
@@ -115,7 +127,8 @@ fn character(character: &BuiltCharacter) -> Vec<String> {
 /// `home` is the recipe's folder, as the user would type it.
 pub(super) fn text(report: &BuildReport, home: &Path) -> Vec<String> {
     let mut lines: Vec<_> = report.characters.iter().flat_map(character).collect();
-    let takes = report.sounds.values().flatten().filter(|take| take.output.is_some() && !take.flags.is_empty());
+    let takes =
+        report.sounds.values().flatten().filter(|take| take.output.is_some() && !take.flags.is_empty());
     lines.extend(takes.map(|take| format!("note: {} is flagged {:?}", take.source.display(), take.flags)));
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(report.outputs.iter().map(|output| format!("wrote {}", home.join(&output.file).display())));

@@ -1,12 +1,11 @@
 //! `clipwright demo`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Console;
-use super::check::closing_table;
 use crate::{DemoOptions, DemoReport, Result};
 
-/// Generate a knight and some motions, and run the real pipeline on them
+/// Generate a knight, a robot, motions and sounds, and build them with a recipe that you can copy
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  clipwright demo my-demo")]
 pub(super) struct Args {
@@ -17,17 +16,17 @@ pub(super) struct Args {
 
 /// Returns whether every check passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let report = crate::demo(args.folder, &DemoOptions { force: console.force })?;
-    console.report(&report, text);
-    Ok(report.checks.passed)
+    let report = crate::demo(&args.folder, &DemoOptions { force: console.force })?;
+    console.report(&report, |report| text(report, &args.folder));
+    Ok(report.build.passed)
 }
 
-fn text(report: &DemoReport) -> Vec<String> {
-    let mut lines = vec!["Generated a knight, and motions on another skeleton. Then ran:".to_owned()];
+fn text(report: &DemoReport, folder: &Path) -> Vec<String> {
+    let mut lines = super::build::text(&report.build, folder);
+    let verdict = lines.pop();
+    lines.extend(report.sheets.iter().map(|sheet| format!("wrote {}", sheet.display())));
+    lines.push("The demo generated a knight, a robot, motions on another skeleton, sounds and a recipe. Then it ran:".to_owned());
     lines.extend(report.commands.iter().map(|command| format!("  {command}")));
-    lines.extend(closing_table(&report.checks));
-    let names: Vec<_> = report.clips.iter().map(|clip| clip.name.as_str()).collect();
-    lines.push(format!("The knight has the clips {}. Wrote:", names.join(", ")));
-    lines.extend(report.files.iter().map(|file| format!("  {}", file.display())));
+    lines.extend(verdict);
     lines
 }

@@ -21,7 +21,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let report = crate::init(args.character, &args.clips, &InitOptions { output: args.output, force: console.force })?;
+    let report =
+        crate::init(args.character, &args.clips, &InitOptions { output: args.output, force: console.force })?;
     console.report(&report, text);
     Ok(true)
 }
@@ -29,12 +30,18 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
 fn text(report: &InitReport) -> Vec<String> {
     let row = |clip: &PlannedClip| {
         let slot = clip.slot.as_ref().map(|slot| format!("slot {slot}")).unwrap_or_default();
-        vec![clip.name.clone(), slot, clip.from.clone().unwrap_or("the character's own".to_owned()), clip.flags.join(", ")]
+        vec![
+            clip.name.clone(),
+            slot,
+            clip.from.clone().unwrap_or("the character's own".to_owned()),
+            clip.flags.join(", "),
+        ]
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
     lines.extend(report.left_out.iter().map(|out| format!("left out {}: {}", out.from, out.reason)));
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
     let with = if report.recipe.as_os_str() == crate::jobs::RECIPE_NAME { "" } else { " with its path" };
-    lines.push(format!("Wrote {}. Look it over, then run `clipwright build`{with}.", report.recipe.display()));
+    lines
+        .push(format!("Wrote {}. Look it over, then run `clipwright build`{with}.", report.recipe.display()));
     lines
 }

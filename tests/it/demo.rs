@@ -20,8 +20,26 @@ pub fn folder() -> &'static Path {
 fn the_knight_is_valid_and_has_its_clips() {
     let knight = glb_json(folder().join("knight.glb"));
     let names: Vec<_> = knight["animations"].as_array().unwrap().iter().map(|clip| &clip["name"]).collect();
-    assert_eq!(names[..7], ["idle", "walk", "run", "left", "right", "back", "jump"]);
+    assert_eq!(names, ["idle", "walk", "run", "left", "right", "back", "jump", "shield-bash", "guard"]);
     crate::gltf::assert_valid(folder().join("knight.glb"));
+    let config = fs::read_to_string(folder().join("knight.config.ts")).unwrap();
+    assert!(
+        config.contains(r#""shield-bash": { clip: "shield-bash", event: "strike", sound: "hit" }"#),
+        "{config}"
+    );
+    for sound in ["sounds/hit-1.wav", "sounds/hit-4.wav", "sounds/hit-rank.wav"] {
+        assert!(config.contains(sound) && folder().join(sound).is_file(), "{sound}");
+    }
+}
+
+#[test]
+fn the_robot_is_valid_and_has_its_springs_baked() {
+    let robot = glb_json(folder().join("robot.glb"));
+    let clips = robot["animations"].as_array().unwrap();
+    assert_eq!(clips.iter().map(|clip| &clip["name"]).collect::<Vec<_>>(), ["idle", "walk", "run", "jump"]);
+    assert!(clips.iter().all(|clip| clip["extras"]["clipwright"]["springs"]["baked"] == true));
+    crate::gltf::assert_valid(folder().join("robot.glb"));
+    clipwright(folder(), ["build", "--verify"]).exits(0);
 }
 
 #[cfg(unix)]
@@ -29,7 +47,8 @@ fn the_knight_is_valid_and_has_its_clips() {
 fn the_printed_commands_remake_the_same_files_and_a_second_run_is_welcome() {
     let (dir, name) = (tempfile::tempdir().unwrap(), "-it's a $HOME::x");
     let report = clipwright(&dir, ["demo", "--json", "--", name]).exits(0).json();
-    let outputs = ["knight.glb", "knight.png"].map(|file| dir.path().join(name).join(file));
+    let outputs = ["knight.glb", "knight.png", "robot.glb", "robot.png", "report.json"]
+        .map(|file| dir.path().join(name).join(file));
     let before = outputs.each_ref().map(|file| fs::read(file).unwrap());
     outputs.iter().for_each(|file| fs::remove_file(file).unwrap());
     for command in report["commands"].as_array().unwrap() {

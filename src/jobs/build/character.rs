@@ -13,7 +13,9 @@ use crate::formats::Detail;
 use crate::jobs::graft::measure_on;
 use crate::jobs::load::Asset;
 use crate::jobs::map::Maps;
+use crate::jobs::nodes::ignored_meshes;
 use crate::jobs::output::append_with_extras;
+use crate::jobs::rig::Rig;
 use crate::rig::Clip;
 use crate::{ClipFacts, Engine, ExportOptions, MapReport, OutputOptions, Result};
 
@@ -35,11 +37,17 @@ pub(super) struct Dressed<'a> {
     pub unstored: &'a [Clip],
 }
 
-pub(super) fn build(plan: &Plan, name: &str, folder: &Folder, sounds: &BTreeMap<&str, Prepared>) -> Result<Built> {
+pub(super) fn build(
+    plan: &Plan,
+    name: &str,
+    folder: &Folder,
+    sounds: &BTreeMap<&str, Prepared>,
+) -> Result<Built> {
     let (actor, batches) = rayon::join(|| open(plan, name), || open_batches(plan, name));
     let mut actor = actor?;
     let NewClips { clips: new, sources, extras, hidden, checks, mut notes } = actor.make(&batches?)?;
-    let own = std::mem::take(&mut actor.own).into_iter().filter(|own| new.iter().all(|new| new.name != own.name));
+    let own =
+        std::mem::take(&mut actor.own).into_iter().filter(|own| new.iter().all(|new| new.name != own.name));
     let (stored, mut unstored): (Vec<_>, Vec<_>) = own.partition(|clip| clip.facts.is_some());
     let (base, body) = (&actor.base, actor.body.as_ref().ok());
     if !unstored.is_empty() {
@@ -50,10 +58,16 @@ pub(super) fn build(plan: &Plan, name: &str, folder: &Folder, sounds: &BTreeMap<
 
     let stem = file_stem(name);
     let (model, config) = (format!("{stem}.glb"), format!("{stem}.config.ts"));
-    let module = config::module(plan, &Dressed { name, model: &model, clips: &clips, slots: &slots, unstored: &unstored }, sounds)?;
+    let module = config::module(
+        plan,
+        &Dressed { name, model: &model, clips: &clips, slots: &slots, unstored: &unstored },
+        sounds,
+    )?;
     match &module {
         Some(text) => folder.prepare(&config, text.as_bytes())?,
-        None => notes.push("there is no config module, since the runtime needs an idle: name one under `[slots]`".to_owned()),
+        None => notes.push(
+            "there is no config module, since the runtime needs an idle: name one under `[slots]`".to_owned(),
+        ),
     }
     let write = || {
         let options = OutputOptions { replace: actor.entry.replace, ..OutputOptions::default() };
@@ -61,8 +75,10 @@ pub(super) fn build(plan: &Plan, name: &str, folder: &Folder, sounds: &BTreeMap<
         export(plan, name, folder, &mut notes).map(|failures| (notes, failures))
     };
     let mut seen = HashSet::new();
-    let shown: Vec<_> = new.iter().chain(slots.values().copied()).filter(|clip| seen.insert(&clip.name)).collect();
-    let (written, pictures) = rayon::join(write, || page::draw(&base.character, body, &hidden, &shown, &checks));
+    let shown: Vec<_> =
+        new.iter().chain(slots.values().copied()).filter(|clip| seen.insert(&clip.name)).collect();
+    let (written, pictures) =
+        rayon::join(write, || page::draw(&base.character, body, &hidden, &shown, &checks));
     let (more, failures) = written?;
 
     let sources = sources.into_iter().chain(std::iter::repeat((Made::Own, plan.home.key(&base.path))));
@@ -91,11 +107,21 @@ fn open<'a>(plan: &'a Plan, name: &'a str) -> Result<Actor<'a>> {
     let entry = &plan.recipe.characters[name];
     let base = Asset::open(&plan.home.path(&entry.file), Detail::Look)?;
     let maps = Maps::read(entry.map.as_deref().map(|file| plan.home.path(file)).as_deref())?;
-    let (body, own) = rayon::join(|| maps.character(&base, &[]), || base.clips());
-    match body {
-        Err(error) if entry.map.is_some() => Err(error),
-        body => Ok(Actor { plan, name, entry, own: own?, base, body }),
-    }
+    let (mut body, own) = rayon::join(|| maps.character(&base, &[]), || base.clips());
+    let ignored = ignored_meshes(&base.character, &entry.ignore)
+        .map_err(|error| plan.refuse(&["characters", name, "ignore"], error.cause(), error.help()))?;
+    let rig = match (&mut body, &entry.rig) {
+        (Ok(body), Some(file)) => Some(Rig::read(
+            &plan.home.path(file),
+            &base.character,
+            body,
+            &ignored,
+            entry.bake != Some(false),
+        )?),
+        (Err(error), rig) if rig.is_some() || entry.map.is_some() => return Err(error.clone()),
+        _ => None,
+    };
+    Ok(Actor { plan, name, entry, own: own?, base, body, rig, ignored })
 }
 
 /// Returns a sentence for each export that failed its read-back.
@@ -103,7 +129,9 @@ fn export(plan: &Plan, name: &str, folder: &Folder, notes: &mut Vec<String>) -> 
     let (exports, mut failures) = (&plan.recipe.characters[name].export, Vec::new());
     let staged = |extension: &str| folder.stage.join(format!("{}.{extension}", file_stem(name)));
     for (index, export) in exports.iter().enumerate() {
-        let refuse = |cause: &str, help: &str| plan.refuse(&["characters", name, "export", &index.to_string()], cause, help);
+        let refuse = |cause: &str, help: &str| {
+            plan.refuse(&["characters", name, "export", &index.to_string()], cause, help)
+        };
         if exports[..index].iter().any(|earlier| earlier.engine == export.engine) {
             return Err(refuse("there are two exports for this engine", "keep one"));
         }
@@ -111,13 +139,17 @@ fn export(plan: &Plan, name: &str, folder: &Folder, notes: &mut Vec<String>) -> 
             Target::Unreal => (Engine::Unreal, "fbx"),
             Target::Godot => (Engine::Godot, "godot.glb"),
         };
-        let options = ExportOptions { clips: export.clips.clone(), fps: export.fps, split: export.split, force: false };
+        let options =
+            ExportOptions { clips: export.clips.clone(), fps: export.fps, split: export.split, force: false };
         let report = crate::export(staged("glb"), staged(extension), engine, &options)
             .map_err(|error| refuse(error.cause(), error.help()))?;
         notes.extend(report.notes.iter().map(|note| format!("for {engine:?}: {note}")));
         failures.extend(report.read_back.filter(|_| !report.passed).map(|errors| {
             let off = errors.joint_error_cm.max(errors.vertex_error_cm);
-            format!("The FBX of \"{name}\" was not written: read back, it is {off:.2} cm off, at {}.", errors.worst)
+            format!(
+                "The FBX of \"{name}\" was not written: read back, it is {off:.2} cm off, at {}.",
+                errors.worst
+            )
         }));
     }
     Ok(failures)

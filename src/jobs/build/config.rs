@@ -35,26 +35,38 @@ fn section(title: &str, entries: impl IntoIterator<Item = (impl AsRef<str>, Stri
 }
 
 /// `None` for a character without an idle, which the runtime cannot play.
-pub(super) fn module(plan: &Plan, dressed: &Dressed, sounds: &BTreeMap<&str, Prepared>) -> Result<Option<String>> {
+pub(super) fn module(
+    plan: &Plan,
+    dressed: &Dressed,
+    sounds: &BTreeMap<&str, Prepared>,
+) -> Result<Option<String>> {
     let Dressed { name, model, clips, slots, unstored } = dressed;
     if !slots.contains_key(&Slot::Idle) {
         return Ok(None);
     }
     let is_slotted = |name: &str| slots.values().any(|clip| clip.name == name);
     let (mut actions, mut heard) = (Vec::new(), BTreeMap::new());
-    for (name, entry) in plan.clips_of(name).into_iter().filter(|(name, entry)| !is_slotted(name) || entry.sound.is_some()) {
+    for (name, entry) in
+        plan.clips_of(name).into_iter().filter(|(name, entry)| !is_slotted(name) || entry.sound.is_some())
+    {
         let facts = clips.iter().find(|clip| clip.name == name).and_then(|clip| clip.facts.as_ref());
-        let events: Vec<_> = facts.iter().flat_map(|facts| &facts.events).map(|event| event.name.as_str()).collect();
+        let events: Vec<_> =
+            facts.iter().flat_map(|facts| &facts.events).map(|event| event.name.as_str()).collect();
         let first = events.first().copied().filter(|_| entry.sound.is_some());
         let event = ["strike", "impact"].into_iter().find(|event| events.contains(event)).or(first);
         if entry.sound.is_some() && event.is_none() {
             let cause = format!("\"{name}\" has a sound, but no moment to play it at");
-            return Err(plan.refuse(&["clips", name, "sound"], &cause, "give it `impact = 0.4` or `events.strike = [0.4]`"));
+            return Err(plan.refuse(
+                &["clips", name, "sound"],
+                &cause,
+                "give it `impact = 0.4` or `events.strike = [0.4]`",
+            ));
         }
         let sound = entry.sound.as_deref().filter(|sound| !sounds[sound].variants.is_empty());
         heard.extend(sound.map(|sound| (sound, &sounds[sound])));
         let fields = [("clip", Some(name)), ("event", event), ("sound", sound)];
-        let fields: Vec<_> = fields.iter().filter_map(|(key, value)| Some(format!("{key}: {}", literal((*value)?)))).collect();
+        let fields: Vec<_> =
+            fields.iter().filter_map(|(key, value)| Some(format!("{key}: {}", literal((*value)?)))).collect();
         actions.push((name, format!("{{ {} }}", fields.join(", "))));
     }
     let sound = |(name, Prepared { variants, rank, .. }): (&str, &Prepared)| {
@@ -70,7 +82,10 @@ pub(super) fn module(plan: &Plan, dressed: &Dressed, sounds: &BTreeMap<&str, Pre
     let parts = [
         format!("{HEAD}  model: {},\n{}", url(model), height.unwrap_or_default()),
         section("clips", slots.iter().map(|(slot, clip)| (slot.key(), literal(&clip.name)))),
-        section("strides", strides.filter(|&(_, stride)| stride > 0.0).map(|(name, stride)| (name, literal(stride)))),
+        section(
+            "strides",
+            strides.filter(|&(_, stride)| stride > 0.0).map(|(name, stride)| (name, literal(stride))),
+        ),
         section("facts", measured.map(|clip| (&clip.name, literal(&clip.facts)))),
         section("actions", actions),
         section("sounds", heard.into_iter().map(sound)),

@@ -71,7 +71,9 @@ pub(super) fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
 fn lock(folder: &Path) -> Result<File> {
     let private = folder.join(PRIVATE);
     if private.is_symlink() {
-        return Err(Error::new("this is a link, and a build keeps its own files here", "remove it").in_file(private));
+        return Err(
+            Error::new("this is a link, and a build keeps its own files here", "remove it").in_file(private)
+        );
     }
     fs::create_dir_all(&private).map_err(unwritable(folder))?;
     let path = private.join("lock");
@@ -82,7 +84,8 @@ fn lock(folder: &Path) -> Result<File> {
 /// A report names its generator at its start, so that it is known even where the ledger was lost.
 fn is_report(path: &Path) -> bool {
     let mut head = Vec::new();
-    let read = path.is_file() && File::open(path).and_then(|file| file.take(256).read_to_end(&mut head)).is_ok();
+    let read =
+        path.is_file() && File::open(path).and_then(|file| file.take(256).read_to_end(&mut head)).is_ok();
     let head = String::from_utf8_lossy(&head);
     read && head.contains("\"generator\"") && head.contains("\"clipwright ")
 }
@@ -159,7 +162,9 @@ impl Folder {
     pub fn publish(&self, page: &str, report: &str) -> Result<()> {
         self.prepare(PAGE, page.as_bytes())?;
         self.prepare(REPORT, report.as_bytes())?;
-        let put = |name: &str| fs::rename(self.stage.join(name), self.path.join(name)).map_err(unwritable(&self.path));
+        let put = |name: &str| {
+            fs::rename(self.stage.join(name), self.path.join(name)).map_err(unwritable(&self.path))
+        };
         put(PAGE).and_then(|()| put(REPORT)).inspect_err(|_| drop(remove_reports(&self.path)))
     }
 
@@ -208,10 +213,12 @@ impl Folder {
     fn prune(&mut self, is_wanted: impl Fn(&Path) -> bool, inputs: &[PathBuf]) {
         let is_inside = |name: &Path| name.components().all(|part| matches!(part, Component::Normal(_)));
         let own = self.ledger.files.iter().filter(|(_, entry)| entry.recipe == self.recipe);
-        let spare: Vec<_> = own.map(|(name, _)| name.clone()).filter(|name| !is_wanted(name) && is_inside(name)).collect();
+        let spare: Vec<_> =
+            own.map(|(name, _)| name.clone()).filter(|name| !is_wanted(name) && is_inside(name)).collect();
         for name in spare {
             let path = self.path.join(&name);
-            let is_linked = name.ancestors().any(|part| part != Path::new("") && self.path.join(part).is_symlink());
+            let is_linked =
+                name.ancestors().any(|part| part != Path::new("") && self.path.join(part).is_symlink());
             if !is_linked && self.wrote(&path) && check_output(&path, true, inputs).is_ok() {
                 let _ = fs::remove_file(path);
             }
@@ -233,7 +240,9 @@ fn foreign(error: Error) -> Error {
             "this file is in the way, and no build wrote it",
             "move it, set another `output` in the recipe, or add --force to replace it",
         ),
-        false => Error::new(error.cause(), "set another `output` in the recipe, or rename the character there"),
+        false => {
+            Error::new(error.cause(), "set another `output` in the recipe, or rename the character there")
+        }
     };
     reworded.in_file(error.file().unwrap_or(Path::new("")))
 }

@@ -29,8 +29,15 @@ pub(super) fn named(plan: &Plan) -> Result<BTreeSet<PathBuf>> {
         _ => None,
     }));
     for clip in recipe.clips.values() {
-        specs.extend(clip.from.iter().chain(&clip.edits.upper).chain(clip.over.iter().filter(|over| is_spec(plan, over))));
-        singles.extend(clip.source_pose.iter().chain(clip.contact_move.iter().filter(|name| !is_built_in(name))));
+        specs.extend(
+            clip.from
+                .iter()
+                .chain(&clip.edits.upper)
+                .chain(clip.over.iter().filter(|over| is_spec(plan, over))),
+        );
+        singles.extend(
+            clip.source_pose.iter().chain(clip.contact_move.iter().filter(|name| !is_built_in(name))),
+        );
     }
     let mut files: BTreeSet<_> = singles.into_iter().map(|file| home.path(file)).collect();
     for spec in specs {
@@ -49,7 +56,8 @@ fn file_of(spec: &str) -> &str {
 /// Whether a move's `over` names a file, and not a clip.
 pub(super) fn is_spec(plan: &Plan, over: &str) -> bool {
     let extension = Path::new(file_of(over)).extension().unwrap_or_default();
-    !plan.recipe.clips.contains_key(over) && CLIP_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    !plan.recipe.clips.contains_key(over)
+        && CLIP_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Whether a move is meant as a built-in one, and not as a file.
@@ -60,7 +68,8 @@ pub(super) fn is_built_in(name: &str) -> bool {
 /// The named files and those that they refer to, in order of path.
 pub(super) fn hashed(plan: &Plan) -> Result<Vec<FileHash>> {
     let found = in_order(named(plan)?.par_iter().map(|file| with_neighbours(file)))?;
-    let by_key: BTreeMap<_, _> = found.concat().into_iter().map(|(file, hash)| (plan.home.key(&file), hash)).collect();
+    let by_key: BTreeMap<_, _> =
+        found.concat().into_iter().map(|(file, hash)| (plan.home.key(&file), hash)).collect();
     Ok(by_key.into_iter().map(|(file, blake3)| FileHash { file, blake3 }).collect())
 }
 
@@ -69,7 +78,10 @@ fn with_neighbours(file: &Path) -> Result<Vec<(PathBuf, String)>> {
     let found = Mutex::new(vec![(file.to_owned(), hash(&bytes))]);
     let fetch = |relative: &str| {
         let bytes = load::neighbour(file, relative)?;
-        found.lock().unwrap_or_else(PoisonError::into_inner).push((file.with_file_name(relative), hash(&bytes)));
+        found
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((file.with_file_name(relative), hash(&bytes)));
         Ok(bytes)
     };
     // What is wrong with a file is told when the build opens it.

@@ -64,7 +64,11 @@ pub fn build(recipe: impl AsRef<Path>, options: &BuildOptions) -> Result<BuildRe
     let bytes = read_recipe(&home);
     output_folders(&home, bytes.as_deref().ok())?.iter().try_for_each(|folder| withdraw_reports(folder))?;
     let bytes = bytes?;
-    run(&Plan::new(&home, &bytes)?, FileHash { file: home.name.clone(), blake3: inputs::hash(&bytes) }, options)
+    run(
+        &Plan::new(&home, &bytes)?,
+        FileHash { file: home.name.clone(), blake3: inputs::hash(&bytes) },
+        options,
+    )
 }
 
 /// The JSON Schema of a recipe, for editors.
@@ -92,7 +96,8 @@ fn note_file(home: &Home) -> PathBuf {
 
 /// Where a recipe's reports may be: the folder that it names, as far as it can be read, and that of its last build.
 fn output_folders(home: &Home, recipe: Option<&[u8]>) -> Result<Vec<PathBuf>> {
-    let named = recipe.map(|bytes| formats::recipe::salvage(bytes, "output").unwrap_or(DEFAULT_OUTPUT.to_owned()));
+    let named =
+        recipe.map(|bytes| formats::recipe::salvage(bytes, "output").unwrap_or(DEFAULT_OUTPUT.to_owned()));
     let noted = read_record::<Note>(&note_file(home))?.map(|note| note.output);
     Ok(named.into_iter().chain(noted).map(|folder| home.path(&folder)).collect())
 }
@@ -110,7 +115,8 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
     }
 
     let prepare = |name| sounds::prepare(plan, name, &folder).map(|sound| (name, sound));
-    let sounds = plan.recipe.sounds.keys().map(String::as_str).map(prepare).collect::<Result<BTreeMap<_, _>>>()?;
+    let sounds =
+        plan.recipe.sounds.keys().map(String::as_str).map(prepare).collect::<Result<BTreeMap<_, _>>>()?;
     let names: Vec<_> = plan.recipe.characters.keys().collect();
     let built = in_order(names.par_iter().map(|name| character::build(plan, name, &folder, &sounds)))?;
     let mut written = folder.commit(&read, options.force)?;
@@ -119,7 +125,8 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
     let (characters, pictures, failures): (Vec<_>, Vec<_>, Vec<_>) =
         built.into_iter().map(|built| (built.report, built.pictures, built.failures)).collect();
     let silent = sounds.values().flat_map(|sound| &sound.takes).filter(|take| take.output.is_none());
-    let silent = silent.map(|take| format!("The sound {} is silent, and is left out.", take.source.display()));
+    let silent =
+        silent.map(|take| format!("The sound {} is silent, and is left out.", take.source.display()));
     let failures: Vec<_> = failures.concat().into_iter().chain(silent).collect();
     let mut report = BuildReport {
         generator: format!("clipwright {}", env!("CARGO_PKG_VERSION")),
@@ -130,7 +137,10 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
         recipe,
         folder: home.key(&folder.path),
         inputs,
-        outputs: written.into_iter().map(|(path, blake3)| FileHash { file: home.key(&path), blake3 }).collect(),
+        outputs: written
+            .into_iter()
+            .map(|(path, blake3)| FileHash { file: home.key(&path), blake3 })
+            .collect(),
         failures,
         characters,
         sounds: sounds.into_iter().map(|(name, sound)| (name.to_owned(), sound.takes)).collect(),
@@ -138,7 +148,9 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
         notes: std::mem::take(&mut folder.notes),
     };
     let page = page::html(&report, &pictures);
-    report.outputs.push(FileHash { file: home.key(&folder.path.join(PAGE)), blake3: inputs::hash(page.as_bytes()) });
+    report
+        .outputs
+        .push(FileHash { file: home.key(&folder.path.join(PAGE)), blake3: inputs::hash(page.as_bytes()) });
     folder.publish(&page, &(serde_json::to_string_pretty(&report).unwrap_or_default() + "\n"))?;
     Ok(report)
 }

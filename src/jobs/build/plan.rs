@@ -27,7 +27,8 @@ impl Home {
         let file = if recipe.is_dir() { recipe.join(super::RECIPE_NAME) } else { recipe.to_owned() };
         let absolute = std::path::absolute(&file).ok().filter(|path| path.to_str().is_some());
         let parts = absolute.as_ref().and_then(|path| path.parent().zip(path.file_name()));
-        let unusable = || Error::new("the path is empty or not Unicode", "name the recipe's file").in_file(&file);
+        let unusable =
+            || Error::new("the path is empty or not Unicode", "name the recipe's file").in_file(&file);
         let (folder, name) = parts.ok_or_else(unusable)?;
         Ok(Self { folder: folder.to_owned(), name: name.to_string_lossy().into_owned(), file })
     }
@@ -45,7 +46,10 @@ impl Home {
 
     /// How a report names a file, wherever the project is checked out.
     pub fn key(&self, path: &Path) -> String {
-        path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        path.strip_prefix(&self.folder)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
     }
 }
 
@@ -57,7 +61,8 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(home: &'a Home, bytes: &[u8]) -> Result<Self> {
-        let (mut recipe, places) = recipe::parse::<Recipe>(bytes).map_err(|error| error.in_file(&home.file))?;
+        let (mut recipe, places) =
+            recipe::parse::<Recipe>(bytes).map_err(|error| error.in_file(&home.file))?;
         recipe.characters.sort_by_cached_key(|name, _| places.of(&["characters", name]));
         recipe.clips.sort_by_cached_key(|name, _| places.of(&["clips", name]));
         recipe.sounds.sort_by_cached_key(|name, _| places.of(&["sounds", name]));
@@ -115,7 +120,8 @@ impl<'a> Plan<'a> {
             Some(Short::Full(table)) => {
                 Criteria::from_table(table.clone(), &checks::ids()).and_then(verified).map_err(|error| {
                     let line = self.places.named_in(key, error.cause());
-                    at_line(line, &format!("in the criteria, {}", error.cause()), error.help()).in_file(&self.home.file)
+                    at_line(line, &format!("in the criteria, {}", error.cause()), error.help())
+                        .in_file(&self.home.file)
                 })
             }
         }
@@ -123,16 +129,26 @@ impl<'a> Plan<'a> {
 
     fn check_characters(&self) -> Result<()> {
         if self.recipe.characters.is_empty() {
-            return Err(self.refuse(&["characters"], "there is no character", "add one: `hero = \"hero.glb\"`"));
+            return Err(self.refuse(
+                &["characters"],
+                "there is no character",
+                "add one: `hero = \"hero.glb\"`",
+            ));
         }
         self.check_stems("characters", self.recipe.characters.keys())?;
         let names = self.clip_names();
         for (name, character) in &self.recipe.characters {
             if character.height.is_some_and(|height| !(height.is_normal() && height > 0.0)) {
                 let help = "give metres, as in `height = 1.8`";
-                return Err(self.refuse(&["characters", name, "height"], "no character has that height", help));
+                return Err(self.refuse(
+                    &["characters", name, "height"],
+                    "no character has that height",
+                    help,
+                ));
             }
-            if let Some(typed) = character.clips.iter().flatten().find(|typed| matching(typed, &names).is_empty()) {
+            if let Some(typed) =
+                character.clips.iter().flatten().find(|typed| matching(typed, &names).is_empty())
+            {
                 return Err(self.lacks(&["characters", name, "clips"], "clip", typed, &names));
             }
         }
@@ -151,9 +167,13 @@ impl<'a> Plan<'a> {
     }
 
     fn check_clip(&self, name: &str, clip: &Clip) -> Result<()> {
-        let refuse = |cause: &str, help: &str| Err(self.refuse(&["clips", name], &format!("\"{name}\" {cause}"), help));
-        let is_changed =
-            clip.edits != Edits::default() || clip.root.is_some() || clip.plant.is_some() || clip.source_pose.is_some();
+        let refuse = |cause: &str, help: &str| {
+            Err(self.refuse(&["clips", name], &format!("\"{name}\" {cause}"), help))
+        };
+        let is_changed = clip.edits != Edits::default()
+            || clip.root.is_some()
+            || clip.plant.is_some()
+            || clip.source_pose.is_some();
         let is_cast = clip.over.is_some() || clip.striker.is_some() || clip.target.is_some();
         let sounds: Vec<_> = self.recipe.sounds.keys().map(String::as_str).collect();
         match (&clip.from, &clip.contact_move) {
@@ -161,7 +181,9 @@ impl<'a> Plan<'a> {
             (None, None) => refuse("has no motion", "give it `from = \"FILE\"` or `move = \"shield-bash\"`"),
             (Some(_), Some(_)) => refuse("has both `from` and `move`", "a move's base clip goes in `over`"),
             (Some(_), _) if is_cast => refuse("is no move", "`over`, `striker` and `target` go with `move`"),
-            (Some(from), _) if from.contains("=>") => refuse("has `=>` in its source", "leave that out: the key is the name"),
+            (Some(from), _) if from.contains("=>") => {
+                refuse("has `=>` in its source", "leave that out: the key is the name")
+            }
             (Some(_), _) if clip.graft && is_changed => {
                 refuse("is a graft, which is copied unchanged", "leave out `graft` to retarget and edit it")
             }
@@ -179,13 +201,23 @@ impl<'a> Plan<'a> {
         self.check_stems("sounds", self.recipe.sounds.keys())?;
         for (name, sound) in &self.recipe.sounds {
             if sound.volume.is_some_and(|volume| !(volume.is_finite() && volume >= 0.0)) {
-                return Err(self.refuse(&["sounds", name, "volume"], "no sound has that volume", "give 0 or more"));
+                return Err(self.refuse(
+                    &["sounds", name, "volume"],
+                    "no sound has that volume",
+                    "give 0 or more",
+                ));
             }
         }
         for (index, step) in self.recipe.steps.iter().enumerate() {
-            let refuse = |key: &str, cause: &str, help: &str| Err(self.refuse(&["steps", &index.to_string(), key], cause, help));
+            let refuse = |key: &str, cause: &str, help: &str| {
+                Err(self.refuse(&["steps", &index.to_string(), key], cause, help))
+            };
             if step.run.first().is_none_or(String::is_empty) {
-                return refuse("run", "the step names no program", "write it like `run = [\"godot\", \"--import\"]`");
+                return refuse(
+                    "run",
+                    "the step names no program",
+                    "write it like `run = [\"godot\", \"--import\"]`",
+                );
             }
             if step.outputs.is_empty() {
                 let help = "name a file that it writes, such as its log: an exit code alone does not show that it ran";
@@ -201,6 +233,7 @@ impl<'a> Plan<'a> {
 
 /// A name as part of a file's name and of a URL. It never reaches into another folder.
 pub(super) fn file_stem(name: &str) -> String {
-    let stem: String = name.chars().take(48).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    let stem: String =
+        name.chars().take(48).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
     if stem.is_empty() || stem.starts_with('-') { format!("_{stem}") } else { stem }
 }

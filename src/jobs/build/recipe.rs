@@ -64,6 +64,8 @@ pub(super) struct Character {
     pub map: Option<String>,
     /// A rig file, which declares spring legs.
     pub rig: Option<String>,
+    /// `false` leaves the springs' grounding and compression to the runtime.
+    pub bake: Option<bool>,
     /// Nodes whose meshes are not planted, checked or drawn.
     #[serde(default)]
     pub ignore: Vec<String>,
@@ -223,7 +225,9 @@ impl From<String> for Sound {
     }
 }
 
-fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + From<String>>(from: D) -> Result<IndexMap<String, T>, D::Error> {
+fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + From<String>>(
+    from: D,
+) -> Result<IndexMap<String, T>, D::Error> {
     let full = |(name, entry)| match entry {
         Short::Path(path) => (name, T::from(path)),
         Short::Full(table) => (name, table),

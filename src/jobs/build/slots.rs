@@ -9,7 +9,12 @@ use crate::rig::Clip;
 
 /// The clip that the recipe gives a slot, or else the first of `names` that is named after it.
 /// A shared slot does not bind a character that is not given its clip.
-pub(super) fn clip_for<'a>(plan: &'a Plan, character: &str, slot: Slot, names: &[&'a str]) -> Option<&'a str> {
+pub(super) fn clip_for<'a>(
+    plan: &'a Plan,
+    character: &str,
+    slot: Slot,
+    names: &[&'a str],
+) -> Option<&'a str> {
     let binds = |name: &&String| names.contains(&name.as_str()) || !plan.recipe.clips.contains_key(*name);
     let shared = plan.recipe.slots.get(&slot).filter(binds);
     let given = plan.recipe.characters[character].slots.get(&slot).or(shared).map(String::as_str);
@@ -17,7 +22,12 @@ pub(super) fn clip_for<'a>(plan: &'a Plan, character: &str, slot: Slot, names: &
 }
 
 /// `clips` have their facts, and the new ones come first.
-pub(super) fn fill<'a>(plan: &Plan, character: &str, clips: &[&'a Clip], notes: &mut Vec<String>) -> Result<BTreeMap<Slot, &'a Clip>> {
+pub(super) fn fill<'a>(
+    plan: &Plan,
+    character: &str,
+    clips: &[&'a Clip],
+    notes: &mut Vec<String>,
+) -> Result<BTreeMap<Slot, &'a Clip>> {
     let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
     let mut slots = BTreeMap::new();
     for slot in Slot::ALL {
@@ -28,7 +38,10 @@ pub(super) fn fill<'a>(plan: &Plan, character: &str, clips: &[&'a Clip], notes: 
             return Err(plan.lacks(if is_own { &key } else { &key[2..] }, "clip", name, &names));
         };
         if slot.is_gait() && clip.facts.as_ref().is_none_or(|facts| facts.stride_m <= 0.0) {
-            notes.push(format!("\"{name}\" has no stride, so the config leaves the slot `{}` empty", slot.key()));
+            notes.push(format!(
+                "\"{name}\" has no stride, so the config leaves the slot `{}` empty",
+                slot.key()
+            ));
         } else {
             slots.insert(slot, clip);
         }

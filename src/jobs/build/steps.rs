@@ -32,7 +32,10 @@ pub(super) fn check_outputs(plan: &Plan, kept: &[PathBuf]) -> Result<()> {
     for (index, step) in plan.recipe.steps.iter().enumerate() {
         for path in outputs_of(plan, step) {
             if reports.contains(&path) || path.exists() && check_output(&path, true, kept).is_err() {
-                let cause = format!("a step cannot write {}: it is a folder, an input or another output", plan.home.key(&path));
+                let cause = format!(
+                    "a step cannot write {}: it is a folder, an input or another output",
+                    plan.home.key(&path)
+                );
                 let help = "declare a file that only this step writes, since it is deleted first";
                 return Err(plan.refuse(&["steps", &index.to_string(), "outputs"], &cause, help));
             }
@@ -42,11 +45,18 @@ pub(super) fn check_outputs(plan: &Plan, kept: &[PathBuf]) -> Result<()> {
 }
 
 /// Runs them in order until one fails, and adds what they wrote to `written`.
-pub(super) fn run(plan: &Plan, folder: &mut Folder, allowed: bool, written: &mut Vec<(PathBuf, String)>) -> Result<Vec<StepReport>> {
-    let mut obstacle = (!allowed).then_some("it was not run: read it in the recipe, and add --allow-run if you trust it");
+pub(super) fn run(
+    plan: &Plan,
+    folder: &mut Folder,
+    allowed: bool,
+    written: &mut Vec<(PathBuf, String)>,
+) -> Result<Vec<StepReport>> {
+    let mut obstacle =
+        (!allowed).then_some("it was not run: read it in the recipe, and add --allow-run if you trust it");
     let mut reports = Vec::new();
     for step in &plan.recipe.steps {
-        let mut report = StepReport { run: step.run.clone(), ran: false, failure: obstacle.map(str::to_owned), log: None };
+        let mut report =
+            StepReport { run: step.run.clone(), ran: false, failure: obstacle.map(str::to_owned), log: None };
         if obstacle.is_none() {
             check_outputs_are_new(plan, step, written)?;
             let outputs = outputs_of(plan, step);
@@ -63,7 +73,10 @@ pub(super) fn run(plan: &Plan, folder: &mut Folder, allowed: bool, written: &mut
                     folder.claim(&path, &hash);
                     written.push((path, hash));
                 } else {
-                    report.failure.get_or_insert(format!("it exited with 0, but did not write {}", plan.home.key(&path)));
+                    report.failure.get_or_insert(format!(
+                        "it exited with 0, but did not write {}",
+                        plan.home.key(&path)
+                    ));
                 }
             }
             folder.save()?;
@@ -79,10 +92,17 @@ pub(super) fn run(plan: &Plan, folder: &mut Folder, allowed: bool, written: &mut
 
 fn check_outputs_are_new(plan: &Plan, step: &Step, written: &[(PathBuf, String)]) -> Result<()> {
     let written = || written.iter().map(|(path, _)| path);
-    match outputs_of(plan, step).iter().find(|path| path.exists() && check_output(path, true, written()).is_err()) {
+    match outputs_of(plan, step)
+        .iter()
+        .find(|path| path.exists() && check_output(path, true, written()).is_err())
+    {
         Some(path) => {
             let cause = format!("a step declares {}, which the build has just written", plan.home.key(path));
-            Err(plan.refuse(&["steps"], &cause, "declare a file that only this step writes, since it is deleted first"))
+            Err(plan.refuse(
+                &["steps"],
+                &cause,
+                "declare a file that only this step writes, since it is deleted first",
+            ))
         }
         None => Ok(()),
     }

@@ -72,11 +72,15 @@ pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
     if let Some(Stored { recipe, inputs, outputs, .. }) = &stored {
         let recipe = FileHash { file: home.name.clone(), blake3: recipe.blake3.clone() };
         for FileHash { file, blake3 } in [&recipe].into_iter().chain(inputs).chain(outputs) {
-            let state = hash_file(&home.folder.join(file)).map_or(Some(FileState::Missing), |now| (now != *blake3).then_some(FileState::Changed));
+            let state = hash_file(&home.folder.join(file))
+                .map_or(Some(FileState::Missing), |now| (now != *blake3).then_some(FileState::Changed));
             differences.extend(state.map(|state| (file.clone(), state)));
         }
         let named = Plan::new(&home, &bytes).and_then(|plan| inputs::named(&plan)).unwrap_or_default();
-        let new = named.iter().map(|path| home.key(path)).filter(|file| inputs.iter().all(|read| read.file != *file));
+        let new = named
+            .iter()
+            .map(|path| home.key(path))
+            .filter(|file| inputs.iter().all(|read| read.file != *file));
         differences.extend(new.map(|file| (file, FileState::New)));
     } else {
         differences.insert(home.key(&report), FileState::Missing);
@@ -88,10 +92,17 @@ pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
 
 /// The size and time of each file that a build would read now, and of `more`. It changes when a build is due.
 #[cfg(feature = "cli")]
-pub(crate) fn stamps(recipe: &Path, more: &[FileHash]) -> BTreeMap<std::path::PathBuf, Option<(u64, std::time::SystemTime)>> {
+pub(crate) fn stamps(
+    recipe: &Path,
+    more: &[FileHash],
+) -> BTreeMap<std::path::PathBuf, Option<(u64, std::time::SystemTime)>> {
     let Ok(home) = Home::of(recipe) else { return BTreeMap::new() };
-    let named = read_recipe(&home).and_then(|bytes| inputs::named(&Plan::new(&home, &bytes)?)).unwrap_or_default();
-    let files = named.into_iter().chain(more.iter().map(|input| home.folder.join(&input.file))).chain([home.file.clone()]);
+    let named =
+        read_recipe(&home).and_then(|bytes| inputs::named(&Plan::new(&home, &bytes)?)).unwrap_or_default();
+    let files = named
+        .into_iter()
+        .chain(more.iter().map(|input| home.folder.join(&input.file)))
+        .chain([home.file.clone()]);
     let stamp = |path: &Path| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
     files.map(|path| (path.clone(), stamp(&path))).collect()
 }

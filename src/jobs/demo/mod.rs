@@ -1,4 +1,4 @@
-//! Generates a character and motions, and runs the public jobs on them.
+//! Generates characters, motions and sounds, writes a recipe for them, and builds it.
 
 mod folder;
 
@@ -7,17 +7,23 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::output::write_file;
+use super::{RECIPE_NAME, rig, sword_on_shield_wav};
 use crate::formats::gltf::write_glb;
-use crate::samples::{Knight, Move, actor};
-use crate::{AddOptions, AddedClip, Checks, Error, OutputOptions, Result, SheetOptions, View};
+use crate::rig::map::{Overrides, detect};
+use crate::samples::{Knight, Move, actor, robot};
+use crate::{AddOptions, BuildOptions, BuildReport, Error, OutputOptions, Result, SheetOptions, View};
 use folder::Folder;
 
-const BARE_KNIGHT: &str = "knight.rest.glb";
+const BARE_ROBOT: &str = "robot.rest.glb";
 const MOVES: &str = "moves.glb";
 const KNIGHT: &str = "knight.glb";
-const SHEET: &str = "knight.png";
-/// Every file that the demo writes, in order.
-const FILES: &[&str] = &[BARE_KNIGHT, MOVES, KNIGHT, SHEET];
+const ROBOT: &str = "robot.glb";
+const KNIGHT_SHEET: &str = "knight.png";
+/// The robot's jump without its rig file, for the sheet of before and after.
+const STIFF_ROBOT: &str = "robot.stiff.glb";
+const ROBOT_SHEET: &str = "robot.png";
+const OUTPUTS: [&str; 5] = [KNIGHT, ROBOT, KNIGHT_SHEET, STIFF_ROBOT, ROBOT_SHEET];
+const TAKES: [&str; 4] = ["hit-take-1.wav", "hit-take-2.wav", "hit-take-3.wav", "hit-take-4.wav"];
 
 /// Options of [`demo`].
 #[derive(Debug, Clone, Default)]
@@ -31,18 +37,18 @@ pub struct DemoOptions {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct DemoReport {
-    /// The files that were written, the generated inputs first.
-    pub files: Vec<PathBuf>,
+    /// The generated inputs, with the recipe last.
+    pub inputs: Vec<PathBuf>,
     /// The commands that make the outputs from the inputs, quoted for the system's shell.
     pub commands: Vec<String>,
-    /// The clips that were put on the knight.
-    pub clips: Vec<AddedClip>,
-    /// The checks of those clips.
-    pub checks: Checks,
+    /// The build of the recipe.
+    pub build: BuildReport,
+    /// The knight's clips, and the robot's jump without and with its springs.
+    pub sheets: Vec<PathBuf>,
 }
 
-/// Writes a generated knight and seven motions for another skeleton into `folder`, puts the motions on the
-/// knight as `knight.glb`, and draws the result. It may be run again on the same folder.
+/// Writes a generated knight, a robot on spring legs, motions for another skeleton, hit sounds and a recipe into
+/// `folder`, builds `knight.glb` and `robot.glb` from it, and draws both. It may be run again on the same folder.
 ///
 /// ```no_run
 /// let report = clipwright::demo("demo", &clipwright::DemoOptions::default())?;
@@ -59,34 +65,62 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
     } else {
         path
     };
-    let mut folder = Folder::claim(path, FILES, options.force)?;
+    let inputs = inputs()?;
+    let names: Vec<_> = inputs.iter().map(|&(name, _)| name).chain(OUTPUTS).collect();
+    let mut folder = Folder::claim(path, &names, options.force)?;
+    for (name, bytes) in &inputs {
+        folder.make(name, |file| write_file(file, bytes, true))?;
+    }
     let at = |name: &str| path.join(name).to_string_lossy().into_owned();
     let mut commands = Vec::new();
-    // The outputs exist by the time that anyone types these, hence the --force.
-    let mut ran = |words: &[&str], output: &str| {
-        let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
-        commands.push(format!("clipwright {} -o {} --force", words.join(" "), quoted(&at(output))));
+    let mut ran = |words: &[&str]| {
+        commands.push(words.iter().fold("clipwright".to_owned(), |line, word| line + " " + &quoted(word)));
     };
 
-    let (knight, moves) = (Knight::default().build().character, Move::ALL.map(Move::clip));
-    folder.make(BARE_KNIGHT, |file| write_file(file, &write_glb(&knight, &[])?, true))?;
-    folder.make(MOVES, |file| write_file(file, &write_glb(&actor().character, &moves)?, true))?;
+    let building = BuildOptions { force: options.force, ..Default::default() };
+    let build = folder.make(KNIGHT, |_| crate::build(at(RECIPE_NAME), &building))?;
+    folder.make(ROBOT, |_| Ok(()))?;
+    ran(&["build", &at(RECIPE_NAME)]);
+
+    // The outputs exist by the time that anyone types these, hence the --force.
+    let sheet = SheetOptions { force: true, views: vec![View::Quarter], ..Default::default() };
+    let few = SheetOptions { poses: Some(8), ..sheet.clone() };
+    folder.make(KNIGHT_SHEET, |file| crate::sheet(&[at(KNIGHT)], file, &few))?;
+    ran(&["sheet", &at(KNIGHT), "--views", "quarter", "--poses", "8", "-o", &at(KNIGHT_SHEET), "--force"]);
 
     let add =
         AddOptions { output: OutputOptions { force: true, ..Default::default() }, ..Default::default() };
-    let added = folder.make(KNIGHT, |file| crate::add(at(BARE_KNIGHT), &[at(MOVES)], file, &add))?;
-    ran(&["add", &at(BARE_KNIGHT), &at(MOVES)], KNIGHT);
+    let [jump, before, after] = [MOVES, STIFF_ROBOT, ROBOT].map(|file| at(file) + "::jump");
+    folder.make(STIFF_ROBOT, |file| crate::add(at(BARE_ROBOT), &[&jump], file, &add))?;
+    ran(&["add", &at(BARE_ROBOT), &jump, "-o", &at(STIFF_ROBOT), "--force"]);
+    folder.make(ROBOT_SHEET, |file| crate::sheet(&[&before, &after], file, &sheet))?;
+    ran(&["sheet", &before, &after, "--views", "quarter", "-o", &at(ROBOT_SHEET), "--force"]);
 
-    let sheet = SheetOptions { force: true, views: vec![View::Quarter], ..Default::default() };
-    folder.make(SHEET, |file| crate::sheet(&[at(KNIGHT)], file, &sheet))?;
-    ran(&["sheet", &at(KNIGHT), "--views", "quarter"], SHEET);
-
+    let inputs = inputs.iter().map(|(name, _)| folder.file(name)).collect();
     Ok(DemoReport {
-        files: FILES.iter().map(|name| folder.file(name)).collect(),
+        inputs,
         commands,
-        clips: added.clips,
-        checks: added.checks,
+        build,
+        sheets: [KNIGHT_SHEET, ROBOT_SHEET].map(|name| folder.file(name)).into(),
     })
+}
+
+/// The recipe and every file that it names.
+fn inputs() -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let robot = robot().character;
+    let springs = rig::propose(&robot, &detect(&robot, &[], &Overrides::default())?).unwrap_or_default();
+    let mut files = vec![
+        ("knight.rest.glb", write_glb(&Knight::default().build().character, &[])?),
+        (BARE_ROBOT, write_glb(&robot, &[])?),
+        ("robot.rig.toml", springs.into_bytes()),
+        (MOVES, write_glb(&actor().character, &Move::ALL.map(Move::clip))?),
+        ("guard.toml", include_bytes!("guard.toml").into()),
+    ];
+    for (variant, name) in (0..).zip(TAKES) {
+        files.push((name, sword_on_shield_wav(variant)?));
+    }
+    files.push((RECIPE_NAME, include_bytes!("clipwright.toml").into()));
+    Ok(files)
 }
 
 /// One word of a command line.

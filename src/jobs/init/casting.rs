@@ -18,9 +18,9 @@ const GAITS: [(f32, Slot, Slot); 4] = [
 ];
 /// The starts of words for moves that may step or stand like a slot's clip, and are something else.
 const OTHER_MOVES: &[&str] = &[
-    "attack", "slash", "stab", "kick", "punch", "combo", "cast", "roll", "dodge", "crouch", "crawl", "sneak", "swim",
-    "turn", "hit", "impact", "danc", "sit", "lie", "lying", "fall", "land", "start", "stop", "push", "climb", "draw",
-    "sheath", "pose", "driv",
+    "attack", "slash", "stab", "kick", "punch", "combo", "cast", "roll", "dodge", "crouch", "crawl", "sneak",
+    "swim", "turn", "hit", "impact", "danc", "sit", "lie", "lying", "fall", "land", "start", "stop", "push",
+    "climb", "draw", "sheath", "pose", "driv",
 ];
 const DEATHS: &[&str] = &["death", "die", "dying"];
 
@@ -35,7 +35,9 @@ pub(super) struct Part {
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (c, before) in name.chars().zip(" ".chars().chain(name.chars())) {
-        spaced.extend((c.is_uppercase() && before.is_lowercase()).then_some(' ').into_iter().chain(c.to_lowercase()));
+        spaced.extend(
+            (c.is_uppercase() && before.is_lowercase()).then_some(' ').into_iter().chain(c.to_lowercase()),
+        );
     }
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
@@ -54,26 +56,38 @@ impl Found {
     fn misfit(&self, slot: Slot) -> Option<f32> {
         let facts = &self.facts;
         let penalty = |applies: bool, points: f32| if applies { points } else { 0.0 };
-        let (is_jump, is_death, is_guard) = (self.says(&["jump"]), self.says(DEATHS), self.says(&["block", "guard"]));
+        let (is_jump, is_death, is_guard) =
+            (self.says(&["jump"]), self.says(DEATHS), self.says(&["block", "guard"]));
         let (is_still, is_idle) = (facts.heading_deg.is_none(), self.says(&["idle"]));
         let is_other = self.says(OTHER_MOVES);
         let own = match slot {
             Slot::Death => is_death.then_some(penalty(is_other, 5.0)),
             _ if is_other || is_death => None,
-            Slot::Jump => is_jump.then_some(penalty(!is_still, 5.0) + penalty(is_idle || self.says(&["loop"]), 10.0)),
+            Slot::Jump => {
+                is_jump.then_some(penalty(!is_still, 5.0) + penalty(is_idle || self.says(&["loop"]), 10.0))
+            }
             _ if is_jump => None,
             Slot::Guard => (is_guard && is_still && facts.looping).then_some(penalty(!is_idle, 2.0)),
             Slot::Idle => (!is_guard && facts.stride_m == 0.0 && (is_idle || is_still && facts.looping))
-                .then_some(penalty(!is_idle, 30.0) + penalty(!facts.looping, 2.0)),
+                .then_some(penalty(!is_idle, 30.0) + self.unrest / 20.0 + penalty(!facts.looping, 2.0)),
             _ => {
                 let &(heading, _, fast) = GAITS.iter().find(|gait| gait.1 == slot || gait.2 == slot)?;
                 let off = self.off(heading).filter(|&off| off <= OFF_COURSE && facts.stride_m > 0.0)?;
                 let (says_run, says_walk) = (self.says(&["run", "jog", "sprint"]), self.says(&["walk"]));
-                let lean = if says_run { 0.7 } else if says_walk { 1.3 } else { 1.0 };
+                let lean = if says_run {
+                    0.7
+                } else if says_walk {
+                    1.3
+                } else {
+                    1.0
+                };
                 let is_named = says_run || says_walk || self.says(&["straf", "step"]);
                 let repeats = is_named || facts.looping && self.pace > 0.5 || facts.cycles >= 1.5;
                 (repeats && (self.pace > lean * RUN_PACE) == (slot == fast)).then_some(
-                    off / 10.0 + penalty(!is_named, 5.0) + penalty(!facts.looping, 3.0) + penalty(self.says(&["sprint"]), 2.0),
+                    off / 10.0
+                        + penalty(!is_named, 5.0)
+                        + penalty(!facts.looping, 3.0)
+                        + penalty(self.says(&["sprint"]), 2.0),
                 )
             }
         };
@@ -91,7 +105,8 @@ pub(super) fn cast(found: &[Found]) -> BTreeMap<Slot, Part> {
     let mut parts: BTreeMap<_, _> = Slot::ALL.into_iter().filter_map(best).collect();
     for [one, other] in [[Slot::Left, Slot::Right], [Slot::RunLeft, Slot::RunRight]] {
         for (from, to) in [(one, other), (other, one)] {
-            let can_mirror = |part: &Part| found[part.clip].source.as_ref().is_none_or(|place| place.can_retarget);
+            let can_mirror =
+                |part: &Part| found[part.clip].source.as_ref().is_none_or(|place| place.can_retarget);
             if let Some(part) = parts.get(&from).copied().filter(can_mirror) {
                 parts.entry(to).or_insert(Part { mirrored: true, ..part });
             }

@@ -72,7 +72,11 @@ pub struct LeftOut {
 /// clipwright::build(&report.recipe, &clipwright::BuildOptions::default())?;
 /// # Ok::<(), clipwright::Error>(())
 /// ```
-pub fn init(character: impl AsRef<Path>, clips: &[impl AsRef<str>], options: &InitOptions) -> Result<InitReport> {
+pub fn init(
+    character: impl AsRef<Path>,
+    clips: &[impl AsRef<str>],
+    options: &InitOptions,
+) -> Result<InitReport> {
     run(character.as_ref(), &clips.iter().map(|spec| spec.as_ref().to_owned()).collect::<Vec<_>>(), options)
 }
 
@@ -92,7 +96,8 @@ fn run(character: &Path, specs: &[String], options: &InitOptions) -> Result<Init
         None => format!("{model}::{}", found.name),
     };
     let is_cast = |clip: usize| parts.values().any(|part| part.clip == clip);
-    let others = (0..found.len()).filter(|&clip| found[clip].source.is_some() && found[clip].left_out.is_none() && !is_cast(clip));
+    let others = (0..found.len())
+        .filter(|&clip| found[clip].source.is_some() && found[clip].left_out.is_none() && !is_cast(clip));
     let chosen = parts.iter().map(|(&slot, &part)| (Some(slot), part));
     let chosen = chosen.chain(others.map(|clip| (None, Part { clip, mirrored: false })));
 
@@ -104,11 +109,14 @@ fn run(character: &Path, specs: &[String], options: &InitOptions) -> Result<Init
         let flags = if is_new { flags } else { Vec::new() };
         PlannedClip { name, from: is_new.then(|| from(found)), slot: slot.map(Slot::key), flags }
     };
-    let left_out = found.iter().filter_map(|found| Some(LeftOut { reason: found.left_out.clone()?, from: from(found) }));
-    let notes = (!parts.contains_key(&Slot::Idle)).then(|| "no clip looks like an idle, and the runtime needs one".to_owned());
+    let left_out =
+        found.iter().filter_map(|found| Some(LeftOut { reason: found.left_out.clone()?, from: from(found) }));
+    let notes = (!parts.contains_key(&Slot::Idle))
+        .then(|| "no clip looks like an idle, and the runtime needs one".to_owned());
     let (clips, left_out) = (chosen.map(plan).collect(), left_out.collect());
     let report = InitReport { recipe: recipe.clone(), clips, left_out, notes: notes.into_iter().collect() };
-    let name = names::slug(&casting::words(&character.file_stem().unwrap_or_default().to_string_lossy()), "hero");
+    let name =
+        names::slug(&casting::words(&character.file_stem().unwrap_or_default().to_string_lossy()), "hero");
     write_file(&recipe, text::recipe(&name, &model, &report).as_bytes(), options.force)?;
     Ok(report)
 }
@@ -116,7 +124,8 @@ fn run(character: &Path, specs: &[String], options: &InitOptions) -> Result<Init
 fn flags(found: &Found, slot: Option<Slot>, mirrored: bool) -> Vec<&'static str> {
     let can = |ability: fn(&survey::Place) -> bool| found.source.as_ref().is_none_or(ability);
     let can_edit = can(|place| place.can_retarget);
-    let cut = can_edit && !found.facts.looping && slot.is_some_and(|slot| slot.is_gait() || slot == Slot::Idle);
+    let cut =
+        can_edit && !found.facts.looping && slot.is_some_and(|slot| slot.is_gait() || slot == Slot::Idle);
     // Raw mocap also veers.
     let straighten = cut && slot.is_some_and(Slot::is_gait);
     let graft = can(|place| place.can_graft) && !cut && !mirrored;

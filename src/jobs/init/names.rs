@@ -21,7 +21,8 @@ impl Namer {
         let (new, own): (Vec<_>, Vec<_>) = found.iter().partition(|found| found.source.is_some());
         let all: Vec<_> = new.iter().map(|found| words(&found.name)).collect();
         let is_shared = |start: &&[String]| {
-            let count = all.iter().filter(|words| words.len() > start.len() && words.starts_with(start)).count();
+            let count =
+                all.iter().filter(|words| words.len() > start.len() && words.starts_with(start)).count();
             count >= 3 && 3 * count >= 2 * all.len()
         };
         let starts = all.iter().take(50).flat_map(|words| (1..words.len()).map(|length| &words[..length]));
@@ -36,14 +37,17 @@ impl Namer {
     pub fn name(&mut self, found: &Found, slot: Option<Slot>, mirrored: bool) -> String {
         let is_given = !mirrored && self.given.contains(&found.name);
         let own = words(&found.name);
-        let short = own.strip_prefix(&self.shared[..]).filter(|rest| rest.iter().any(|word| word.contains(char::is_alphabetic)));
+        let short = own
+            .strip_prefix(&self.shared[..])
+            .filter(|rest| rest.iter().any(|word| word.contains(char::is_alphabetic)));
         let base = match slot {
             _ if is_given => found.name.clone(),
             Some(slot) => slug(&words(&slot.key()), ""),
             None => slug(short.unwrap_or(&own), "clip"),
         };
         let is_free = |name: &String| {
-            !self.taken.contains(name) && (is_given || slot.is_some() || !Slot::ALL.iter().any(|slot| slot.answers_to(name)))
+            !self.taken.contains(name)
+                && (is_given || slot.is_some() || !Slot::ALL.iter().any(|slot| slot.answers_to(name)))
         };
         let mut names = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}-{number}")));
         let name = names.find(is_free).unwrap_or_default();
@@ -60,7 +64,10 @@ pub(super) fn slug(words: &[String], fallback: &str) -> String {
 pub(super) fn relative(recipe: &Path, file: &Path) -> String {
     let real_folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
     let found = real_folder(recipe).zip(real_folder(file)).and_then(|(from, to)| {
-        let ups = from.ancestors().position(|above| to.starts_with(above)).filter(|&ups| ups == 0 || file.is_relative())?;
+        let ups = from
+            .ancestors()
+            .position(|above| to.starts_with(above))
+            .filter(|&ups| ups == 0 || file.is_relative())?;
         let down = to.strip_prefix(from.ancestors().nth(ups)?).ok()?;
         Some(std::iter::repeat_n("..", ups).collect::<PathBuf>().join(down).join(file.file_name()?))
     });

@@ -11,6 +11,7 @@ use crate::jobs::map::Maps;
 use crate::measure::compare::{self, Print};
 use crate::measure::stride::Strider;
 use crate::motion::root;
+use crate::rig::turns::angle_between;
 use crate::rig::{Body, Clip};
 use crate::{ClipFacts, Result};
 
@@ -26,6 +27,8 @@ pub(super) struct Found {
     pub facts: ClipFacts,
     /// Its speed in leg lengths a second, which tells a walk from a run on any body.
     pub pace: f32,
+    /// The farthest that its chest or head turns from the first pose, in degrees.
+    pub unrest: f32,
     pub duration: f32,
     /// Why it is of no use.
     pub left_out: Option<String>,
@@ -41,7 +44,8 @@ pub(super) struct Place {
 
 /// The character's own clips, and then those of `specs`.
 pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
-    let (base, selection) = rayon::join(|| Asset::open(character, Detail::Shape), || load::select(specs, Detail::Skeleton));
+    let (base, selection) =
+        rayon::join(|| Asset::open(character, Detail::Shape), || load::select(specs, Detail::Skeleton));
     let (base, Selection { assets, picks }) = (base?, selection?);
     let (own, body) = (base.clips()?, Maps::default().character(&base, &[]));
     let mut all = measure(&base, body.as_ref().ok(), &own.iter().collect::<Vec<_>>());
@@ -58,7 +62,8 @@ pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
                 found.left_out = Some(error.cause().to_owned());
             }
             let take = (!is_lone).then(|| pick.take.clone());
-            found.source = Some(Place { file: asset.path.clone(), take, can_graft, can_retarget: obstacle.is_none() });
+            found.source =
+                Some(Place { file: asset.path.clone(), take, can_graft, can_retarget: obstacle.is_none() });
         }
         measured
     };
@@ -73,9 +78,12 @@ pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
     }
 
     // Of duplicates the first stays, so "Walk" goes before "Walk (1)".
-    all[own.len()..].sort_by_key(|(found, _)| found.source.as_ref().map(|place| place.file.with_extension("")));
+    all[own.len()..]
+        .sort_by_key(|(found, _)| found.source.as_ref().map(|place| place.file.with_extension("")));
     let (mut found, prints): (Vec<_>, Vec<_>) = all.into_iter().unzip();
-    for (index, kin) in compare::group(&prints.iter().collect::<Vec<_>>()).into_iter().enumerate().skip(own.len()) {
+    for (index, kin) in
+        compare::group(&prints.iter().collect::<Vec<_>>()).into_iter().enumerate().skip(own.len())
+    {
         if found[index].duration < POSE {
             found[index].left_out = Some("a still pose".to_owned());
         } else if let Some(kin) = kin.filter(|kin| kin.likeness.same && found[kin.first].left_out.is_none()) {
@@ -91,14 +99,32 @@ fn measure(asset: &Asset, body: Option<&Body>, clips: &[&Clip]) -> Vec<(Found, P
     let strider = body.filter(|_| !clips.is_empty()).map(|body| Strider::new(character, body, clips));
     let is_mocap = asset.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bvh"));
     let one = |clip: &&Clip| {
-        let (mut facts, mut pace) = (crate::measure::facts(character, None, clip), 0.0);
+        let (mut facts, mut pace, mut unrest) = (crate::measure::facts(character, None, clip), 0.0, 0.0);
         if let Some(mut stride) = strider.as_ref().map(|strider| strider.measure(clip)) {
             let turn = root::centre(&mut stride.performance, is_mocap);
-            facts = ClipFacts { heading_deg: stride.facts.heading_deg.map(|heading| heading + turn), ..stride.facts };
+            facts = ClipFacts {
+                heading_deg: stride.facts.heading_deg.map(|heading| heading + turn),
+                ..stride.facts
+            };
             pace = facts.speed_m_s / stride.performance.unit / crate::measure::performance::LEG;
+            let tracks = [stride.performance.chest(), stride.performance.head()].map(|track| &track.turns);
+            let turned =
+                tracks.into_iter().flat_map(|turns| turns.iter().map(|&turn| angle_between(turns[0], turn)));
+            unrest = turned.fold(0.0, f32::max).to_degrees();
         }
         let print = Print::new(character, strider.as_ref().map(|strider| &strider.performer), clip);
-        (Found { name: clip.name.clone(), source: None, facts, pace, duration: clip.duration(), left_out: None }, print)
+        (
+            Found {
+                name: clip.name.clone(),
+                source: None,
+                facts,
+                pace,
+                unrest,
+                duration: clip.duration(),
+                left_out: None,
+            },
+            print,
+        )
     };
     clips.par_iter().map(one).collect()
 }

@@ -42,16 +42,21 @@ pub(super) fn recipe(name: &str, model: &str, report: &InitReport) -> String {
     );
     let (slotted, others): (Vec<_>, Vec<_>) = report.clips.iter().partition(|clip| clip.slot.is_some());
     let is_implied = |clip: &PlannedClip| {
-        clip.from.is_some() && Slot::ALL.iter().any(|slot| slot.answers_to(&clip.name) && Some(slot.key()) == clip.slot)
+        clip.from.is_some()
+            && Slot::ALL.iter().any(|slot| slot.answers_to(&clip.name) && Some(slot.key()) == clip.slot)
     };
     let spelled = slotted.iter().filter(|clip| !is_implied(clip));
-    let spelled = spelled.filter_map(|clip| Some(format!("{} = {}\n", clip.slot.as_ref()?, quoted(&clip.name))));
+    let spelled =
+        spelled.filter_map(|clip| Some(format!("{} = {}\n", clip.slot.as_ref()?, quoted(&clip.name))));
     text += &block("\n[slots]\n# The clip that plays each part in the runtime.\n", spelled);
     text += "\n[clips]\n# NAME = \"FILE[::CLIP]\", or a table with edits: { from = \"FILE\", trim = [0.2, 1.4], speed = 1.2 }\n";
-    let title = "\n# Locomotion, guessed from the measured speed and heading. The runtime goes by these names.\n";
+    let title =
+        "\n# Locomotion, guessed from the measured speed and heading. The runtime goes by these names.\n";
     text += &block(title, slotted.into_iter().filter_map(line));
     text += &block("\n# Actions for the game to order.\n", others.into_iter().filter_map(line));
-    let comment = |out: &super::LeftOut| format!("#   {}: {}", out.from, out.reason).replace(char::is_control, " ") + "\n";
+    let comment = |out: &super::LeftOut| {
+        format!("#   {}: {}", out.from, out.reason).replace(char::is_control, " ") + "\n"
+    };
     text + &block("\n# Left out:\n", report.left_out.iter().map(comment)) + EXAMPLES
 }
 

@@ -7,7 +7,11 @@ use crate::{BuiltCharacter, CheckResult, Checks, Excuse, Outcome, Proof, ProofOu
 fn amount(figure: Option<f32>, unit: &str) -> String {
     let Some(figure) = figure else { return "no figure".to_owned() };
     let scale = if figure.abs() < 10.0 { 1000.0 } else { 10.0 };
-    format!("{}{}{unit}", (figure * scale).round() / scale, if unit.starts_with(char::is_alphabetic) { "&nbsp;" } else { "" })
+    format!(
+        "{}{}{unit}",
+        (figure * scale).round() / scale,
+        if unit.starts_with(char::is_alphabetic) { "&nbsp;" } else { "" }
+    )
 }
 
 fn limit(check: &CheckResult, limit: f32) -> String {
@@ -15,7 +19,8 @@ fn limit(check: &CheckResult, limit: f32) -> String {
 }
 
 fn place(reading: &Reading) -> String {
-    let parts = [reading.clip.clone(), reading.time_s.map(|time| format!("{time:.2} s")), reading.joint.clone()];
+    let parts =
+        [reading.clip.clone(), reading.time_s.map(|time| format!("{time:.2} s")), reading.joint.clone()];
     text(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
@@ -27,17 +32,25 @@ pub(super) fn failures(character: &BuiltCharacter, pictures: &Pictures) -> Strin
     let name = text(&character.name);
     let reading = |((check, reading), picture): ((&CheckResult, &Reading), &Option<String>)| {
         let verdict = match reading.result {
-            Outcome::Fail => format!("{}, and it must be {}.", amount(reading.figure, check.unit), limit(check, reading.limit)),
+            Outcome::Fail => format!(
+                "The figure is {}, and it must be {}.",
+                amount(reading.figure, check.unit),
+                limit(check, reading.limit)
+            ),
             _ => "It could not be evaluated.".to_owned(),
         };
         let detail = reading.detail.as_deref().map(text).unwrap_or_default();
         let advice = text(check.advice.unwrap_or("remove the cause, or turn this check off in the criteria"));
         let picture = picture.as_ref().map(|url| format!("<img alt=\"The worst frame\" src=\"{url}\">"));
-        let body = format!("<p>{verdict} {detail}</p><p><b>Try:</b> {advice}</p>{}", picture.unwrap_or_default());
+        let body =
+            format!("<p>{verdict} {detail}</p><p><b>Try:</b> {advice}</p>{}", picture.unwrap_or_default());
         failure(&format!("{name}: {} <small>{}</small>", check.id, place(reading)), &body)
     };
     let blind = |check: &CheckResult| {
-        let body = format!("<p>{}</p><p><b>Try:</b> tighten its limit in the criteria, or turn it off there.</p>", proofs(check));
+        let body = format!(
+            "<p>{}</p><p><b>Try:</b> tighten its limit in the criteria, or turn it off there.</p>",
+            proofs(check)
+        );
         failure(&format!("{name}: {} was not shown to fail when broken on purpose", check.id), &body)
     };
     let blind = character.checks.checks.iter().filter(|check| check.is_blind()).map(blind);
@@ -48,8 +61,12 @@ fn proofs(check: &CheckResult) -> String {
     let line = |proof: &Proof| {
         let (figure, fault) = (amount(proof.broken_figure, check.unit), text(proof.fault));
         match proof.result {
-            ProofOutcome::Caught => format!("{figure} <span class=\"good\">caught</span> <small>{fault}</small>"),
-            ProofOutcome::Blind => format!("{figure} <span class=\"bad\">not caught</span> <small>{fault}</small>"),
+            ProofOutcome::Caught => {
+                format!("{figure} <span class=\"good\">caught</span> <small>{fault}</small>")
+            }
+            ProofOutcome::Blind => {
+                format!("{figure} <span class=\"bad\">not caught</span> <small>{fault}</small>")
+            }
             _ => format!("<small>nothing to break: {fault}</small>"),
         }
     };
@@ -72,10 +89,17 @@ pub(super) fn table(checks: &Checks) -> String {
         });
         let remarks = excuse.into_iter().chain(worst.note.as_deref());
         let remarks: String = remarks.map(|remark| format!("<br><small>{}</small>", text(remark))).collect();
-        let cells = [check.id.to_owned(), amount(worst.figure, check.unit), limit(check, worst.limit), place(worst) + &remarks, proofs(check)];
+        let cells = [
+            check.id.to_owned(),
+            amount(worst.figure, check.unit),
+            limit(check, worst.limit),
+            place(worst) + &remarks,
+            proofs(check),
+        ];
         format!("<tr><td class=\"{class}\">{result}<td>{}\n", cells.join("<td>"))
     };
-    let (idle, applied): (Vec<_>, Vec<_>) = checks.checks.iter().partition(|check| check.worst.result == Outcome::NotApplicable);
+    let (idle, applied): (Vec<_>, Vec<_>) =
+        checks.checks.iter().partition(|check| check.worst.result == Outcome::NotApplicable);
     let idle: Vec<_> = idle.iter().map(|check| check.id).collect();
     let idle = if idle.is_empty() { String::new() } else { format!(" Not applicable: {}.", idle.join(", ")) };
     format!(

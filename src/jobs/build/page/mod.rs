@@ -40,13 +40,22 @@ pub(super) fn html(report: &BuildReport, pictures: &[Pictures]) -> String {
     }
     page += &list(&report.notes);
     page.extend(characters().map(|(character, pictures)| section(character, pictures)));
-    let takes = report.sounds.iter().flat_map(|(name, takes)| takes.iter().map(move |take| sound(name, take)));
+    let takes =
+        report.sounds.iter().flat_map(|(name, takes)| takes.iter().map(move |take| sound(name, take)));
     page += &table("Sounds", &["Sound", "Take", "Onset", "Peak", "Flags", "Written as"], takes);
-    let step = |step: &StepReport| vec![step.run.join(" "), step.failure.clone().unwrap_or("done".to_owned())];
+    let step =
+        |step: &StepReport| vec![step.run.join(" "), step.failure.clone().unwrap_or("done".to_owned())];
     page += &table("Steps", &["Command", "Result"], report.steps.iter().map(step));
-    let file = |role: &str, file: &FileHash| vec![role.to_owned(), file.file.clone(), file.blake3[..16].to_owned()];
-    let files = [file("recipe", &report.recipe)].into_iter().chain(report.inputs.iter().map(|input| file("input", input)));
-    page + &table("Files", &["Role", "File", "BLAKE3, start"], files.chain(report.outputs.iter().map(|output| file("output", output))))
+    let file =
+        |role: &str, file: &FileHash| vec![role.to_owned(), file.file.clone(), file.blake3[..16].to_owned()];
+    let files = [file("recipe", &report.recipe)]
+        .into_iter()
+        .chain(report.inputs.iter().map(|input| file("input", input)));
+    page + &table(
+        "Files",
+        &["Role", "File", "BLAKE3, start"],
+        files.chain(report.outputs.iter().map(|output| file("output", output))),
+    )
 }
 
 fn failed_step(step: &StepReport) -> Option<String> {
@@ -62,9 +71,15 @@ fn list(notes: &[String]) -> String {
 
 /// Nothing, where there are no rows.
 fn table(title: &str, heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let row = |cells: Vec<String>| format!("<tr>{}\n", cells.iter().map(|cell| format!("<td>{}", text(cell))).collect::<String>());
+    let row = |cells: Vec<String>| {
+        format!("<tr>{}\n", cells.iter().map(|cell| format!("<td>{}", text(cell))).collect::<String>())
+    };
     let rows: String = rows.map(row).collect();
-    if rows.is_empty() { rows } else { format!("<h2>{}</h2>\n<table><tr><th>{}\n{rows}</table>\n", text(title), heads.join("<th>")) }
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("<h2>{}</h2>\n<table><tr><th>{}\n{rows}</table>\n", text(title), heads.join("<th>"))
+    }
 }
 
 fn sound(name: &str, take: &SoundReport) -> Vec<String> {
@@ -90,7 +105,11 @@ fn section(character: &BuiltCharacter, pictures: &Pictures) -> String {
             None => unshown.push(vec![clip.name.clone(), length(clip), stride(clip)]),
         }
     }
-    part + &table(&format!("Other clips that {} has", character.name), &["Clip", "Length", "Stride"], unshown.into_iter())
+    part + &table(
+        &format!("Other clips that {} has", character.name),
+        &["Clip", "Length", "Stride"],
+        unshown.into_iter(),
+    )
 }
 
 fn length(clip: &BuiltClip) -> String {
@@ -103,9 +122,16 @@ fn stride(clip: &BuiltClip) -> String {
 
 fn card(character: &BuiltCharacter, clip: &BuiltClip, film: &Film) -> String {
     let facts = &clip.facts;
-    let slots: Vec<_> = character.slots.iter().filter(|(_, name)| **name == clip.name).map(|(slot, _)| slot.as_str()).collect();
-    let events: Vec<_> = facts.events.iter().map(|event| format!("{} {:.2} s", event.name, event.time_s)).collect();
-    let pace = facts.heading_deg.map(|heading| format!("{:.2} m/s at {}°", facts.speed_m_s, heading.round() as i32));
+    let slots: Vec<_> = character
+        .slots
+        .iter()
+        .filter(|(_, name)| **name == clip.name)
+        .map(|(slot, _)| slot.as_str())
+        .collect();
+    let events: Vec<_> =
+        facts.events.iter().map(|event| format!("{} {:.2} s", event.name, event.time_s)).collect();
+    let pace =
+        facts.heading_deg.map(|heading| format!("{:.2} m/s at {}°", facts.speed_m_s, heading.round() as i32));
     let terms = [
         ("Slot", slots.join(", ")),
         ("Length", length(clip)),

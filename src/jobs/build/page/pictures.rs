@@ -45,16 +45,25 @@ pub(super) fn failed(checks: &Checks) -> impl Iterator<Item = (&CheckResult, &Re
 }
 
 /// `hidden` lists meshes by index.
-pub(in crate::jobs::build) fn draw(character: &Character, body: Option<&Body>, hidden: &[usize], clips: &[&Clip], checks: &Checks) -> Result<Pictures> {
+pub(in crate::jobs::build) fn draw(
+    character: &Character,
+    body: Option<&Body>,
+    hidden: &[usize],
+    clips: &[&Clip],
+    checks: &Checks,
+) -> Result<Pictures> {
     let nodes: Vec<_> = hidden.iter().map(|&mesh| character.meshes[mesh].node).collect();
-    let (figure, feet) =
-        rayon::join(|| Figure::new(character, body, &nodes), || body.map(|body| Feet::new(character, body, hidden)));
+    let (figure, feet) = rayon::join(
+        || Figure::new(character, body, &nodes),
+        || body.map(|body| Feet::new(character, body, hidden)),
+    );
     let film = |clip: &&Clip| {
         let rows = ((clip.duration() * POSES_PER_SECOND / COLUMNS as f32).ceil() as usize).clamp(2, MAX_ROWS);
         let poses = rows * COLUMNS;
         let facts = clip.facts.clone().unwrap_or_default();
         // A loop's last pose is its first.
-        let times = (0..poses).map(|pose| clip.duration() * pose as f32 / (poses - usize::from(!facts.looping)) as f32);
+        let times = (0..poses)
+            .map(|pose| clip.duration() * pose as f32 / (poses - usize::from(!facts.looping)) as f32);
         let view = match facts.heading_deg.filter(|_| facts.stride_m > 0.0) {
             Some(heading) if heading.to_radians().sin().abs() > 0.7 => View::Front,
             Some(_) => View::Side,
@@ -67,7 +76,9 @@ pub(in crate::jobs::build) fn draw(character: &Character, body: Option<&Body>, h
         Ok((clip.name.clone(), Film { url: url(&sheet), size, rows, bar, plots }))
     };
     let worst = |(_, reading): (_, &Reading)| {
-        let Some(clip) = clips.iter().find(|clip| Some(&clip.name) == reading.clip.as_ref()) else { return Ok(None) };
+        let Some(clip) = clips.iter().find(|clip| Some(&clip.name) == reading.clip.as_ref()) else {
+            return Ok(None);
+        };
         let layout = Layout { size: 280, ..Layout::close_up(reading.time_s.unwrap_or(0.0)) };
         render::sheet(&[Strip::new(&figure, clip)], &layout).map(|picture| Some(url(&picture)))
     };

@@ -39,8 +39,14 @@ impl<'a> Feet<'a> {
             nodes.iter().for_each(|&node| world[node] = self.to_body * world[node]);
         };
         // Under a clip that plays in place, the ground moves.
-        let ahead = facts.heading_deg.filter(|_| !facts.travels).map(|to| Quat::from_rotation_y(to.to_radians()) * Vec3::Z);
-        let ground = -ahead.unwrap_or_default() * facts.speed_m_s * self.to_body.matrix3.x_axis.length() * timeline.dt();
+        let ahead = facts
+            .heading_deg
+            .filter(|_| !facts.travels)
+            .map(|to| Quat::from_rotation_y(to.to_radians()) * Vec3::Z);
+        let ground = -ahead.unwrap_or_default()
+            * facts.speed_m_s
+            * self.to_body.matrix3.x_axis.length()
+            * timeline.dt();
 
         let [mut now, mut next] = [(); 2].map(|()| vec![Affine3A::IDENTITY; skeleton.len()]);
         let [mut heights, mut speeds] = [(); 2].map(|()| [Vec::new(), Vec::new()]);
@@ -55,28 +61,41 @@ impl<'a> Feet<'a> {
             std::mem::swap(&mut now, &mut next);
         }
         let duration = clip.duration().max(1e-4);
-        plot("Sole height, cm", 5.0, &heights, facts, duration) + &plot("Foot speed over the ground, m/s", 0.5, &speeds, facts, duration)
+        plot("Sole height, cm", 5.0, &heights, facts, duration)
+            + &plot("Foot speed over the ground, m/s", 0.5, &speeds, facts, duration)
     }
 }
 
 /// One line per side, over a band for each footfall. The scale reaches `least`, so that stillness looks still.
 fn plot(title: &str, least: f32, lines: &[Vec<f32>; 2], facts: &ClipFacts, duration: f32) -> String {
-    let (low, high) = lines.iter().flatten().fold((0.0, least), |(low, high), &value| (value.min(low), value.max(high)));
+    let (low, high) =
+        lines.iter().flatten().fold((0.0, least), |(low, high), &value| (value.min(low), value.max(high)));
     let y = |value: f32| HEIGHT * (high - value) / (high - low);
     let x = |time: f32| WIDTH * time / duration;
     let mut marks = String::new();
     for fall in &facts.footfalls {
         let over_seam = fall.end_s < fall.start_s;
-        let spans = if over_seam { vec![(fall.start_s, duration), (0.0, fall.end_s)] } else { vec![(fall.start_s, fall.end_s)] };
+        let spans = if over_seam {
+            vec![(fall.start_s, duration), (0.0, fall.end_s)]
+        } else {
+            vec![(fall.start_s, fall.end_s)]
+        };
         for (from, to) in spans {
             let (side, place) = (fall.foot, format!(r#"x="{:.1}" width="{:.1}""#, x(from), x(to - from)));
             let lane = HEIGHT + 3.0 + 4.0 * side as usize as f32;
-            marks += &format!(r#"<rect class="{side} band" {place} height="{HEIGHT}"/><rect class="{side}" {place} y="{lane}" height="3"/>"#);
+            marks += &format!(
+                r#"<rect class="{side} band" {place} height="{HEIGHT}"/><rect class="{side}" {place} y="{lane}" height="3"/>"#
+            );
         }
     }
     for (side, values) in Side::BOTH.into_iter().zip(lines) {
-        let point = |(step, &value): (usize, &f32)| format!("{:.1},{:.1} ", WIDTH * step as f32 / values.len() as f32, y(value));
-        marks += &format!(r#"<polyline class="{side}" points="{}"/>"#, values.iter().enumerate().map(point).collect::<String>());
+        let point = |(step, &value): (usize, &f32)| {
+            format!("{:.1},{:.1} ", WIDTH * step as f32 / values.len() as f32, y(value))
+        };
+        marks += &format!(
+            r#"<polyline class="{side}" points="{}"/>"#,
+            values.iter().enumerate().map(point).collect::<String>()
+        );
     }
     let (zero, foot) = (y(0.0), HEIGHT + 24.0);
     format!(
