@@ -15,7 +15,7 @@ const CARRIED: f32 = 0.2;
 pub(super) const CHECK: Check = Check {
     id: "slide",
     unit: "cm/s",
-    limit: Limit::AtMost(5.0),
+    limit: Limit::AtMost(4.0),
     blame: Blame::SourceUnlessPlanted,
     measure: Measure::Clip(measure),
     advice: "plant the clip with `clipwright add`, which locks the feet and fits the travel to the legs",

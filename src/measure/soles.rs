@@ -54,15 +54,25 @@ impl Sole {
     }
 
     /// How far the sole slides from one pose to the next over a ground that moves by `ground` meanwhile.
-    /// A foot that rolls or pivots has one vertex that bears weight and stays, so the stillest one counts.
     pub fn slip(&self, level: f32, now: &[Affine3A], next: &[Affine3A], ground: Vec3) -> Vec3 {
-        let mut least = None::<Vec3>;
+        self.pivot(level, now, next, ground)
+            .map_or(Vec3::ZERO, |point| self.slip_of(point, now, next, ground))
+    }
+
+    /// A foot that rolls or pivots has one vertex that bears weight and stays: the stillest of the lowest.
+    pub fn pivot(&self, level: f32, now: &[Affine3A], next: &[Affine3A], ground: Vec3) -> Option<usize> {
+        let mut least = (None, f32::MAX);
         self.surface.each_under(now, Vec3::Y, level + BEARING, |point, position| {
             let slip = flat(Vec3::from(self.surface.points.position(point, next)) - position) - ground;
-            if least.is_none_or(|least| slip.length_squared() < least.length_squared()) {
-                least = Some(slip);
+            if slip.length_squared() < least.1 {
+                least = (Some(point), slip.length_squared());
             }
         });
-        least.unwrap_or_default()
+        least.0
+    }
+
+    pub fn slip_of(&self, point: usize, now: &[Affine3A], next: &[Affine3A], ground: Vec3) -> Vec3 {
+        flat((self.surface.points.position(point, next) - self.surface.points.position(point, now)).into())
+            - ground
     }
 }

@@ -3,10 +3,11 @@
 //! A skinned vertex is a blend of where each of its joints would carry it, so it is never lower than
 //! the lowest of those. A tree of boxes, one box per joint, therefore rules out whole regions exactly.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec4};
 
 use super::skinning::Points;
 use super::{Character, Mesh};
@@ -22,6 +23,7 @@ pub(crate) struct Surface {
     regions: Vec<Region>,
     bounds: Vec<Bound>,
     tops: Vec<usize>,
+    nodes: Vec<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -31,12 +33,12 @@ struct Region {
     second_half: Option<usize>,
 }
 
-/// A box in a node's space.
+/// A box in a node's space, with 1 in `w`.
 #[derive(Debug, Clone, Copy)]
 struct Bound {
     node: usize,
-    min: Vec3A,
-    max: Vec3A,
+    min: Vec4,
+    max: Vec4,
 }
 
 impl Surface {
@@ -68,8 +70,7 @@ impl Surface {
             surface.tops.push(top);
             surface.owners.extend(std::iter::repeat_n(owner, group.len()));
         }
-        surface.points = all.select(groups.values().flatten().map(|&(point, _)| point));
-        surface
+        surface.with_points(all.select(groups.values().flatten().map(|&(point, _)| point)))
     }
 
     /// Points that ride rigidly on nodes, each given in its node's space.
@@ -82,7 +83,7 @@ impl Surface {
             surface.tops.push(top);
             surface.owners.push(node);
         }
-        Self { points: all, ..surface }
+        surface.with_points(all)
     }
 
     /// Sorts `group` into a tree of regions, and returns the top one. `first` is where the group's points will start.
@@ -96,7 +97,7 @@ impl Surface {
         };
         if group.len() <= LEAF_POINTS {
             for (node, pull) in group.iter().flat_map(|&(point, _)| all.pulls(point)) {
-                let local = Vec3A::from_vec4(pull) / pull.w;
+                let local = pull / pull.w;
                 include(Bound { node, min: local, max: local });
             }
         } else {
@@ -125,17 +126,19 @@ impl Surface {
 
     /// The nodes whose world matrices the queries read, each once.
     pub fn nodes(&self) -> Vec<usize> {
+        self.nodes.clone()
+    }
+
+    fn with_points(self, points: Points) -> Self {
         let bounds = self.tops.iter().flat_map(|&top| &self.bounds[self.regions[top].bounds.clone()]);
-        let mut nodes: Vec<_> = bounds.map(|bound| bound.node).collect();
-        nodes.sort_unstable();
-        nodes.dedup();
-        nodes
+        let nodes: BTreeSet<_> = bounds.map(|bound| bound.node).collect();
+        Self { points, nodes: nodes.into_iter().collect(), ..self }
     }
 
     /// The lowest point that is under `ceiling`, and its level along `up`.
     pub fn lowest(&self, world: &[Affine3A], up: Vec3, ceiling: f32) -> Option<(usize, f32)> {
         let mut lowest = None;
-        self.search(world, up, ceiling, |point, _, level| {
+        self.search(world, up, ceiling, |point, level| {
             lowest = Some((point, level));
             level
         });
@@ -144,31 +147,38 @@ impl Surface {
 
     /// Calls `visit` with every point under `ceiling`, and its position.
     pub fn each_under(&self, world: &[Affine3A], up: Vec3, ceiling: f32, mut visit: impl FnMut(usize, Vec3)) {
-        self.search(world, up, ceiling, |point, position, _| {
-            visit(point, position.into());
+        self.search(world, up, ceiling, |point, _| {
+            visit(point, self.points.position(point, world).into());
             ceiling
         });
     }
 
-    /// `found` takes a point, its position and its level, and returns the new ceiling.
+    /// `found` takes a point and its level, and returns the new ceiling.
     fn search(
         &self,
         world: &[Affine3A],
         up: Vec3,
         mut ceiling: f32,
-        mut found: impl FnMut(usize, Vec3A, f32) -> f32,
+        mut found: impl FnMut(usize, f32) -> f32,
     ) {
-        let up = Vec3A::from(up);
+        thread_local!(static PLANES: Cell<Vec<Vec4>> = const { Cell::new(Vec::new()) });
+        // Per node, what gives the level of a point in its space by one dot product.
+        let mut planes = PLANES.take();
+        planes.resize(planes.len().max(world.len()), Vec4::ZERO);
+        for &node in &self.nodes {
+            planes[node] = world[node]
+                .matrix3
+                .mul_transpose_vec3a(up.into())
+                .extend(world[node].translation.dot(up.into()));
+        }
         let bottom = |region: usize| {
             let levels = self.bounds[self.regions[region].bounds.clone()].iter().map(|bound| {
-                let local_up = world[bound.node].matrix3.mul_transpose_vec3a(up);
-                (local_up * bound.min).min(local_up * bound.max).element_sum()
-                    + world[bound.node].translation.dot(up)
+                (planes[bound.node] * bound.min).min(planes[bound.node] * bound.max).element_sum()
             });
-            (region, levels.fold(f32::MAX, f32::min))
+            (region, levels.fold(f32::MAX, |low, level| if level < low { level } else { low }))
         };
         // Each level of the tree halves the points, so it cannot be deeper than this.
-        let mut pending = [(0, 0.0); usize::BITS as usize];
+        let mut pending = [(0, 0.0); u32::BITS as usize];
         for &top in &self.tops {
             pending[0] = bottom(top);
             let mut count = 1;
@@ -185,13 +195,19 @@ impl Surface {
                     continue;
                 }
                 for point in self.regions[region].points.clone() {
-                    let position = self.points.position(point, world);
-                    if position.dot(up) < ceiling {
-                        ceiling = found(point, position, position.dot(up));
+                    let level = self
+                        .points
+                        .pulls(point)
+                        .map(|(node, pull)| planes[node] * pull)
+                        .sum::<Vec4>()
+                        .element_sum();
+                    if level < ceiling {
+                        ceiling = found(point, level);
                     }
                 }
             }
         }
+        PLANES.set(planes);
     }
 }
 

@@ -11,13 +11,14 @@ use crate::checks::{Origin, Source};
 use crate::jobs::load::{Asset, in_order};
 use crate::jobs::nodes::ignored_meshes;
 use crate::jobs::rig::Rig;
+use crate::measure::anatomy::Part;
 use crate::measure::performer::Performer;
 use crate::motion::bake::Baker;
 use crate::motion::plant::Planter;
 use crate::motion::puppet::{Puppet, Rigging};
 use crate::motion::root;
 use crate::motion::stage::Stage;
-use crate::rig::{Body, Clip, props};
+use crate::rig::{Body, Clip, Role, props};
 use crate::{Error, Result};
 
 pub(crate) struct Converted<'a> {
@@ -94,7 +95,13 @@ pub(crate) fn convert<'a, 'e>(
         }
     }
     with_stage(base, body, options, &rig.map(Rig::sliding).unwrap_or_default(), |stage| {
-        let performers = sources.performers();
+        let mut performers = sources.performers();
+        // Fingers are most of a rig's joints, and most of the work of reading it.
+        if !body.roles.keys().any(|role| matches!(role, Role::Finger(..))) {
+            performers
+                .iter_mut()
+                .for_each(|p| p.anatomy.segments.retain(|s| !matches!(s.part, Part::Role(Role::Finger(..)))));
+        }
         let done = AtomicUsize::new(0);
         let one = |index: usize| {
             let (pick, edits) = (&picks[index], edits(index));

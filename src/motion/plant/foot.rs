@@ -17,40 +17,55 @@ const UNTILT: f32 = 0.8;
 const STEADY_SECONDS: f32 = 0.06;
 const EASE_SECONDS: f32 = 0.15;
 
+/// A swinging sole higher than this (m) is simply clear.
+const CLEAR: f32 = 0.02;
+
+#[derive(Default)]
 pub(super) struct Reading {
-    /// Per frame, the height of the sole's lowest vertex.
+    /// Per frame, the height of the sole's lowest vertex. In a swing it stops at `CLEAR`.
     pub levels: Vec<f32>,
     /// Per step with the foot down at both ends, how far the sole slides.
     pub slips: Vec<Vec3>,
+    /// Per step, the vertex that does, once it is chosen.
+    pivots: Vec<Option<usize>>,
 }
 
-pub(super) fn read(puppet: &Puppet, take: &Take, side: Side, sole: &Sole) -> Reading {
-    let (contact, steps) = (&take.contact[side as usize], take.timeline.steps);
-    let (mut before, mut now) = (puppet.rest.clone(), puppet.rest.clone());
-    let mut reading = Reading { levels: Vec::with_capacity(steps + 1), slips: vec![Vec3::ZERO; steps] };
-    for (frame, posture) in take.postures.iter().enumerate() {
-        std::mem::swap(&mut before, &mut now);
-        puppet.update_world(posture, &sole.nodes, &mut now);
-        reading.levels.push(sole.level(&now));
-        if frame > 0 && contact[frame - 1] && contact[frame] {
-            reading.slips[frame - 1] =
-                sole.slip(reading.levels[frame - 1], &before, &now, take.ground * take.timeline.dt());
+impl Reading {
+    /// Measures the sole again. Its pivots stay, since later rounds only move it.
+    pub fn update(&mut self, puppet: &Puppet, take: &Take, side: Side, sole: &Sole) {
+        let (contact, steps) = (&take.contact[side as usize], take.timeline.steps);
+        let (mut before, mut now) = (puppet.rest.clone(), puppet.rest.clone());
+        (self.levels, self.slips) = (Vec::with_capacity(steps + 1), vec![Vec3::ZERO; steps]);
+        self.pivots.resize(steps, None);
+        let ground = take.ground * take.timeline.dt();
+        for (frame, posture) in take.postures.iter().enumerate() {
+            std::mem::swap(&mut before, &mut now);
+            puppet.update_world(posture, &sole.nodes, &mut now);
+            let ceiling = if contact[frame] { f32::MAX } else { CLEAR };
+            self.levels.push(sole.surface.lowest(&now, Vec3::Y, ceiling).map_or(CLEAR, |(_, level)| level));
+            if frame > 0 && contact[frame - 1] && contact[frame] {
+                let pivot = &mut self.pivots[frame - 1];
+                *pivot = pivot.or_else(|| sole.pivot(self.levels[frame - 1], &before, &now, ground));
+                self.slips[frame - 1] =
+                    pivot.map_or(Vec3::ZERO, |point| sole.slip_of(point, &before, &now, ground));
+            }
         }
     }
-    reading
 }
 
 /// Makes a foot's turn fit its boot: tilted no farther than the leg has room for, steady while it stands,
 /// and quite flat where it is nearly so, since a wide boot would otherwise rock on its edges.
 /// `rises` has, per frame, how far the performer's ankle is above that of a flat foot, in the puppet's metres.
-pub(super) fn settle(puppet: &Puppet, take: &mut Take, side: Side, levels: &[f32], rises: &[f32]) {
+pub(super) fn settle(puppet: &Puppet, take: &mut Take, side: Side, sole: &Sole, rises: &[f32]) {
     let (timeline, contact) = (take.timeline, &take.contact[side as usize]);
     let Some(foot) = puppet.joint(Role::Foot(side)) else { return };
     let flat_height = puppet.joints[foot].rest.y;
-    let needs: Vec<_> = (timeline.frames())
-        .map(|frame| {
-            let needed = (take.postures[frame].places[foot].y - levels[frame] - flat_height).max(0.0);
-            Vec2::new(needed, (needed - rises[frame].max(0.0)).max(0.0))
+    let mut world = puppet.rest.clone();
+    let needs: Vec<_> = (take.postures.iter().zip(rises))
+        .map(|(posture, rise)| {
+            puppet.update_world(posture, &sole.nodes, &mut world);
+            let needed = (posture.places[foot].y - sole.level(&world) - flat_height).max(0.0);
+            Vec2::new(needed, (needed - rise.max(0.0)).max(0.0))
         })
         .collect();
     let untilts: Vec<_> =

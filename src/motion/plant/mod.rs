@@ -20,6 +20,7 @@ use crate::measure::performance::Performance;
 use crate::measure::soles::Sole;
 use crate::rig::surface::Surface;
 use crate::rig::{Role, Side};
+use foot::Reading;
 use leg::Leg;
 use pelvis::Support;
 
@@ -88,23 +89,25 @@ impl<'a> Planter<'a> {
             return;
         }
         let puppet = self.puppet;
-        for (side, reading) in Side::BOTH.into_iter().zip(self.read(take)) {
+        for (side, sole) in Side::BOTH.into_iter().zip(&self.soles) {
             let ankles = performance.track(Role::Foot(side)).places.iter().zip(&ground.levels);
             let rises: Vec<_> = ankles
                 .map(|(ankle, level)| (ankle.y - level - performance.ankle_height) * leg_scale(puppet))
                 .collect();
-            foot::settle(puppet, take, side, &reading.levels, &rises);
+            foot::settle(puppet, take, side, sole, &rises);
         }
-        let readings = self.read(take);
+        let mut readings = Default::default();
+        self.read(take, &mut readings);
         pelvis::fit_travel(puppet, take, &readings, &ground.firm);
         pelvis::fit_height(puppet, take, &readings, self.has_legs());
         let support = Support::of(performance, ground.level);
 
         let limbs = Side::BOTH.map(|side| puppet.limb(Limb::leg(side)));
         if let [Some(left), Some(right)] = limbs {
-            self.lock_feet(take, [left, right], ground, &support);
+            self.lock_feet(take, [left, right], ground, &support, &mut readings);
         } else {
-            let [left, right] = self.read(take).map(|reading| reading.levels);
+            self.read(take, &mut readings);
+            let [left, right] = readings.map(|reading| reading.levels);
             let depths = self.depths(take);
             let lifts = take
                 .timeline
@@ -117,15 +120,22 @@ impl<'a> Planter<'a> {
             .for_each(|side| arms::lift(puppet, take, side, &self.arms[side as usize], &support.down));
     }
 
-    fn lock_feet(&self, take: &mut Take, limbs: [[usize; 3]; 2], ground: &Ground, support: &Support) {
+    fn lock_feet(
+        &self,
+        take: &mut Take,
+        limbs: [[usize; 3]; 2],
+        ground: &Ground,
+        support: &Support,
+        readings: &mut [Reading; 2],
+    ) {
         let (puppet, Support { down, fallen }) = (self.puppet, support);
         let mut legs = Side::BOTH.map(|side| Leg::new(puppet, take, side, limbs[side as usize]));
         let mut allowance = pelvis::allowance(puppet, take, down);
         let (mut depths, mut is_buried) = (Vec::new(), true);
         for round in 0..MOST_ROUNDS {
-            let readings = self.read(take);
+            self.read(take, readings);
             let mut worst = 0.0_f32;
-            for ((leg, reading), firm) in legs.iter_mut().zip(&readings).zip(&ground.firm) {
+            for ((leg, reading), firm) in legs.iter_mut().zip(&*readings).zip(&ground.firm) {
                 worst = worst.max(leg.correct(take, reading, round == 0));
                 if round == 0 {
                     leg.give_up_far_skids(take, firm);
@@ -151,7 +161,8 @@ impl<'a> Planter<'a> {
             legs.iter().for_each(|leg| leg.pose(puppet, take));
         }
         (0..2).for_each(|_| knees::calm(puppet, take, &legs));
-        for (leg, reading) in legs.iter().zip(self.read(take)) {
+        self.read(take, readings);
+        for (leg, reading) in legs.iter().zip(readings) {
             leg.touch_up(puppet, take, &reading.levels);
         }
         if is_buried {
@@ -160,8 +171,10 @@ impl<'a> Planter<'a> {
         take.planted = take.contact.iter().flatten().any(|&is_down| is_down);
     }
 
-    fn read(&self, take: &Take) -> [foot::Reading; 2] {
-        Side::BOTH.map(|side| foot::read(self.puppet, take, side, &self.soles[side as usize]))
+    fn read(&self, take: &Take, readings: &mut [Reading; 2]) {
+        for (side, reading) in Side::BOTH.into_iter().zip(readings) {
+            reading.update(self.puppet, take, side, &self.soles[side as usize]);
+        }
     }
 
     /// Per frame, how far the trunk is under the floor.
