@@ -93,10 +93,10 @@ fn a_jump_keeps_its_flight() {
     assert!(free > 25.0 && (planted - free).abs() < 0.15 * free, "{planted} {free}");
 }
 
-/// An idle turned face down about its pelvis, which is then put at `height`.
-fn prone(height: f32) -> Performance {
+/// An idle turned face up about its pelvis, which is then put at `height`.
+fn supine(height: f32) -> Performance {
     let mut performance = perform(Move::Idle);
-    let (turn, pelvis) = (Quat::from_rotation_x(std::f32::consts::FRAC_PI_2), performance.pelvis(0));
+    let (turn, pelvis) = (Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2), performance.pelvis(0));
     for track in &mut performance.tracks {
         track.turns.iter_mut().for_each(|rotation| *rotation = turn * *rotation);
         track.places.iter_mut().for_each(|place| *place = turn * (*place - pelvis) + Vec3::Y * height);
@@ -107,16 +107,16 @@ fn prone(height: f32) -> Performance {
 #[test]
 fn a_swimmer_stays_under_and_a_sleeper_lies_on_the_floor() {
     let knight = Target::knight();
-    let swimming = knight.planted(&prone(-0.3));
+    let swimming = knight.planted(&supine(-0.3));
     assert!(!swimming.facts.as_ref().unwrap().planted);
-    assert_eq!(swimming.channels, knight.unplanted(&prone(-0.3)).channels);
+    assert_eq!(swimming.channels, knight.unplanted(&supine(-0.3)).channels);
 
     let head = knight.vertices_under(Role::Head);
     let lowest = |clip: &Clip| {
         head.posed(&knight.world(clip, 0.5)).map(|p| knight.standard(p.into()).y).fold(f32::MAX, f32::min)
     };
-    let lying = knight.planted(&prone(0.02));
-    let [free, planted] = [lowest(&knight.unplanted(&prone(0.02))), lowest(&lying)];
+    let lying = knight.planted(&supine(0.07));
+    let [free, planted] = [lowest(&knight.unplanted(&supine(0.07))), lowest(&lying)];
     assert!(free < -1.0 && planted > -0.3, "{free} {planted}");
     assert!(knight.place(&lying, 0.5, Role::Hips).y < 35.0);
 }

@@ -6,13 +6,14 @@ use glam::Vec3;
 
 use super::figure::{Figure, cosine, unusual};
 use super::limbs::{self, Kind, Limb};
+use super::names::Part;
 use super::overrides::Pins;
 use crate::rig::Side;
 
 /// Readings that are kept for each two branches, and in all.
 const KEPT: (usize, usize) = (4, 48);
 /// A body that costs more than this is no biped. Four bare joints with no knees or elbows cost about 15.
-/// Half as much again is allowed where names give all four limbs a side, as on a box with legs.
+/// Twice that is allowed where the names call them arms and legs, as on a box with limbs.
 const STRANGEST: f32 = 20.0;
 
 #[derive(Debug, Clone, Copy)]
@@ -62,9 +63,11 @@ pub(super) fn search(figure: &Figure, pins: &Pins) -> Found {
             let Some(strangeness) = strangeness(figure, legs, arms, forced) else { continue };
             let score = legs.score + arms.score - strangeness;
             let cost = limbs::length_score(legs.length) + limbs::length_score(arms.length) - score;
-            let sided =
-                legs.limbs.iter().chain(&arms.limbs).all(|limb| figure.tree.names[limb.upper].side.is_some());
-            if forced || cost < STRANGEST * if sided { 1.5 } else { 1.0 } {
+            let are = |pair: &Pair, parts: &[Part]| {
+                pair.limbs.iter().all(|limb| parts.contains(&figure.tree.names[limb.upper].part))
+            };
+            let named = are(legs, &[Part::Leg, Part::UpperLeg]) && are(arms, &[Part::UpperArm]);
+            if forced || cost < STRANGEST * if named { 2.0 } else { 1.0 } {
                 let arms = if legs.across.dot(arms.across) < 0.0 { arms.swapped() } else { *arms };
                 frames.push(Frame { legs: *legs, arms, score, cost });
                 top = top.max(score);
