@@ -1,4 +1,5 @@
 import { type Intersection, type Object3D, Raycaster } from 'three';
+import type { Ground } from './ground/index.js';
 
 export interface RaycastOptions {
   /** The world height that rays start from. Default 1000. Under a bridge, give one below its deck. */
@@ -11,10 +12,7 @@ export interface RaycastOptions {
  * A ground function that casts rays down at meshes, whose world matrices have to be up to date. A height
  * function of the game's own is much cheaper.
  */
-export function raycastGround(
-  meshes: Object3D | Object3D[],
-  options: RaycastOptions = {},
-): (x: number, z: number) => number {
+export function raycastGround(meshes: Object3D | Object3D[], options: RaycastOptions = {}): Ground {
   const { top = 1000, missing = 0 } = options;
   const targets = Array.isArray(meshes) ? meshes : [meshes];
   const caster = Object.assign(new Raycaster(), { firstHitOnly: true });

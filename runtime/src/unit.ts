@@ -1,14 +1,18 @@
 import { Group, type Mesh, type Object3D, type SkinnedMesh } from 'three';
 import type { Character } from './character.js';
+import type { Ground } from './ground/index.js';
 import { orderOf } from './group/orders.js';
 import { type Nodes, quoted } from './model/model.js';
 import { Animator } from './motion/animator.js';
 import { OldMotion } from './motion/old-motion.js';
+import { Terrain } from './motion/terrain.js';
 import { Travel } from './motion/travel.js';
 
 export interface UnitOptions {
   /** A key of the config's `variants`. */
   readonly variant?: string;
+  /** The ground's height in the world, for the soles to follow. See also `raycastGround`. */
+  readonly ground?: Ground;
 }
 
 /** A clip that a unit shows, and the time in it. */
@@ -32,15 +36,16 @@ export class Unit {
   /** Turns toward the travel. The legs walk in its space. */
   private readonly frame = new Group();
   private readonly nodes: Nodes;
-  private readonly variant: string | undefined;
+  private readonly options: UnitOptions;
   private readonly serial: number;
   private readonly travel: Travel;
   private motion: Animator | OldMotion;
+  private terrain: Terrain | undefined;
 
   /** @internal */
   constructor(character: Character, options: UnitOptions, serial: number) {
     this.character = character;
-    this.variant = options.variant;
+    this.options = options;
     this.serial = serial;
     this.nodes = character.model.copy();
     this.object.add(this.frame.add(this.nodes[0]));
@@ -59,8 +64,10 @@ export class Unit {
     const { travel, motion } = this;
     travel.now = now;
     travel.measure(this.object);
-    if (motion instanceof Animator) motion.update(this, game && orderOf(game, this, travel));
-    else motion.update(travel, this);
+    if (motion instanceof OldMotion) return motion.update(travel, this);
+    this.terrain?.restore();
+    motion.update(this, game && orderOf(game, this, travel));
+    this.terrain?.apply(motion, this.object);
   }
 
   /** Says that the next move is no step. A move of more than the unit's height in one frame needs no telling. */
@@ -110,9 +117,10 @@ export class Unit {
 
   /** Starts from the file's own pose, so that nothing of the other kind of motion is left. */
   private start(): Animator | OldMotion {
-    const { character, nodes, variant } = this;
+    const { character, nodes, frame } = this;
+    const { variant, ground } = this.options;
     const { model } = character;
-    this.frame.position.y = this.frame.rotation.y = 0;
+    frame.position.y = frame.rotation.y = 0;
     nodes.forEach((node, index) => {
       const rest = model.nodes[index] as Mesh;
       node.position.copy(rest.position);
@@ -121,8 +129,10 @@ export class Unit {
       if (rest.morphTargetInfluences)
         Object.assign((node as Mesh).morphTargetInfluences ?? [], rest.morphTargetInfluences);
     });
-    return character.useNewMotion
-      ? new Animator(character.repertoire(variant), this.travel, this.frame, nodes, this.serial)
-      : new OldMotion(character.oldClips(variant), nodes[0], model.height);
+    this.terrain = undefined;
+    if (!character.useNewMotion) return new OldMotion(character.oldClips(variant), nodes[0], model.height);
+    const repertoire = character.repertoire(variant);
+    if (ground || repertoire.pressesSprings) this.terrain = new Terrain(repertoire, frame, nodes, ground);
+    return new Animator(repertoire, this.travel, frame, nodes, this.serial);
   }
 }

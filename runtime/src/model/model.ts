@@ -19,6 +19,8 @@ export class Model {
   readonly nodes: Nodes;
   /** Node indices by role. Empty if no clip says what the joints are. */
   readonly joints: Readonly<Record<string, number | undefined>>;
+  /** As stored, or else from the bounding box. */
+  readonly body: BodyFacts;
   /** In the game's metres. */
   readonly height: number;
   /** The game's metres per unit of the file. */
@@ -41,7 +43,8 @@ export class Model {
     const roles = Object.entries(body?.joints ?? {});
     this.joints = Object.fromEntries(roles.map(([role, joint]) => [role, this.indexOf(joint)]));
 
-    const { height_m, floor_m, up, forward } = body ?? boundingBody(root);
+    this.body = body ?? boundingBody(root);
+    const { height_m, floor_m, up, forward } = this.body;
     this.height = config.height ?? height_m;
     if (!(this.height > 0 && Number.isFinite(this.height))) {
       throw new Error(`${config.model}: height is ${this.height}. Give a number of metres above 0.`);

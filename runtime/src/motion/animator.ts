@@ -16,6 +16,8 @@ const MOST_TWIST = 70 * DEGREE;
 const MOST_DROP = 0.12;
 /** The time constant (seconds) with which they rise again. */
 const RECOVERY = 0.08;
+/** They start to come down this many seconds before a foot lands. */
+const REACHING = 0.12;
 
 const twist = new Quaternion();
 const share = new Quaternion();
@@ -97,7 +99,8 @@ export class Animator implements Footing {
     for (let side = 0; side < 2; side++) {
       feet[side].update(this, feet[1 - side]);
       legs[side].measure(feet[side].target);
-      drop = Math.max(drop, Math.min(legs[side].shortfall, MOST_DROP * legs[side].length));
+      const needed = Math.min(legs[side].shortfall, MOST_DROP * legs[side].length);
+      drop = Math.max(drop, needed * (feet[side].owner ? 1 : 1 - feet[side].landingIn / REACHING));
     }
     this.drop = drop;
     pose[chain.links[0].positionAt + 1] -= drop;

@@ -14,7 +14,7 @@ import type { Travel } from './travel.js';
 /** Seconds for a step that no clip holds, for a foot to settle where it landed, and for the briefest swing. */
 const [STEP, SETTLE, BRIEFEST] = [0.22, 0.12, 0.1];
 /** How high such a step lifts the foot, in leg lengths. */
-const STEP_HEIGHT = 0.07;
+const STEP_HEIGHT = 0.06;
 /** A standing foot this far from its place (leg lengths, radians) steps there once the other is down. */
 const [UNTIDY, UNTIDY_TURN] = [0.06, 20 * DEGREE];
 /** Any foot this far from its place steps there at once. */
@@ -46,6 +46,8 @@ export class FootLock {
   readonly target = new FootPose();
   /** The clip that the foot stands in. `undefined` in the air. */
   owner: Layer | undefined;
+  /** Seconds until a foot in the air lands, if nothing changes. */
+  landingIn = 0;
 
   /** Where the owner's origin lies in the frame's space. */
   private anchorX = 0;
@@ -57,8 +59,9 @@ export class FootLock {
   /** What is left of the last change of source. It fades as `progress` goes from 0 to 1. */
   private readonly residue = new FootPose();
   private progress = 1;
-  /** The height of a step that no clip holds, in metres. 0 in a gait's own swing. */
-  private arc = 0;
+  /** Whether the foot takes a step that no clip holds. */
+  private stepping = false;
+  /** How far the gait's swing had got in the last frame, or -1. */
   private swung = 0;
   private source: Layer | undefined;
   private posed = false;
@@ -98,6 +101,12 @@ export class FootLock {
       this.swing(footing);
     }
     this.source = source;
+    this.landingIn =
+      walks && !stepper.down
+        ? stepper.untilLanding / footing.gait.cadence
+        : source
+          ? (1 - this.progress) * STEP
+          : 1;
     this.swung = walks && !stepper.down ? stepper.share : -1;
   }
 
@@ -170,8 +179,7 @@ export class FootLock {
       if (source && !this.source && (!walks || stepper.down)) return this.plant(footing, source);
       this.lift(source !== undefined && (!walks || (stepper.down && this.swung < 0)));
     }
-    const timed = !walks || this.arc > 0;
-    if (timed || this.swung < 0) {
+    if (!walks || this.stepping || this.swung < 0) {
       this.progress = Math.min(1, this.progress + travel.dt / STEP);
     } else {
       const rest = stepper.down ? 1 : Math.max(0, stepper.share - this.swung) / (1 - this.swung + 1e-9);
@@ -179,10 +187,9 @@ export class FootLock {
     }
     target.copy(wanted);
     this.addResidue();
-    target.place.y += this.arc * Math.sin(Math.PI * this.progress);
 
-    if (this.progress === 1) this.arc = 0;
-    const lands = walks ? stepper.down && this.arc === 0 : this.progress === 1;
+    if (this.progress === 1) this.stepping = false;
+    const lands = walks ? stepper.down && !this.stepping : this.progress === 1;
     if (source && lands) this.plant(footing, source);
   }
 
@@ -191,21 +198,22 @@ export class FootLock {
     if (progress === 1) return;
     // A step of its own leaves the ground before it travels, and arrives before it lands.
     const eased = ease(progress);
-    residue.share = 1 - (this.arc > 0 ? eased * eased * (3 - 2 * eased) : eased);
+    residue.share = 1 - (this.stepping ? eased * eased * (3 - 2 * eased) : eased);
     sole.measure(target);
-    const floor = Math.min(sole.lowest, this.owner ? 0 : 2 * this.clearance * Math.sin(Math.PI * progress));
+    const arc = this.owner ? 0 : Math.sin(Math.PI * progress);
+    const floor = this.stepping
+      ? Math.min(sole.lowest, 0) + STEP_HEIGHT * this.leg.length * arc
+      : Math.min(sole.lowest, 2 * this.clearance * arc);
     target.add(residue);
     sole.measure(target);
     target.place.y += Math.max(0, floor - sole.lowest);
   }
 
-  /** `steps` asks for a step that no clip holds. */
-  private lift(steps: boolean): void {
+  private lift(stepping: boolean): void {
     this.owner = undefined;
     this.residue.between(wanted, this.target);
     this.progress = 0;
-    const raised = Math.max(0, this.residue.place.y);
-    this.arc = steps ? Math.max(1e-6, STEP_HEIGHT * this.leg.length - raised / 2) : 0;
+    this.stepping = stepping;
   }
 
   /** Anchors `owner` so that its foot is where the foot is now. */
@@ -213,7 +221,7 @@ export class FootLock {
     const { target } = this;
     this.sample(footing, owner, own);
     this.owner = owner;
-    this.arc = 0;
+    this.stepping = false;
     this.landedAt = this.stepper.phase;
     this.landedStep = this.stepper.step;
     yaw.copy(own.turn).conjugate().premultiply(target.turn);

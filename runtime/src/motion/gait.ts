@@ -33,6 +33,8 @@ export class Gait {
   direction: Direction = 'forward';
   /** In cycles. */
   phase = 0;
+  /** Cycles a second. */
+  cadence = 1;
   private readonly choices: Record<Direction, GaitLayer[]>;
   private chosen: GaitLayer[];
 
@@ -55,7 +57,8 @@ export class Gait {
     const from = Math.min(WALKS_UP_TO * slow.cycle.speed, 0.95 * middle);
     const to = Math.max(RUNS_DOWN_TO * fast.cycle.speed, 1.05 * middle);
     const haste = slow === fast ? 1 : clamp((travel.speed - from) / (to - from), 0, 1);
-    const lead = haste > (this.lead === fast ? 0.4 : 0.6) ? fast : slow;
+    // A run lifts the heel higher, so its feet reach a longer stride without pulling the hips down.
+    const lead = haste > (this.lead === fast ? 0.25 : 0.35) ? fast : slow;
     this.lead = lead;
     travel.wantedTwist = wrap(travel.angle - lead.cycle.heading);
 
@@ -74,6 +77,7 @@ export class Gait {
     // A first step starts with one foot under the body, and lifts the one nearer the way that it goes.
     if (fresh) this.phase = Math.sin(travel.angle) > 0.1 ? 0.5 : 0;
     this.phase += travel.distance / stride;
+    this.cadence = travel.speed / stride;
     for (let i = 0; i < layers.length; i++) {
       const { origin, count, motion } = layers[i].cycle;
       layers[i].time = modulo(origin + (this.phase * motion.duration) / count, motion.duration);

@@ -1,10 +1,11 @@
 import type { AnimationClip } from 'three';
 import type { ClipMap } from '../config.js';
 import type { ClipFacts } from '../facts.js';
+import { curveName } from '../ground/index.js';
 import { Baker, type BakeOptions } from '../model/bake.js';
 import { Chain } from '../model/chain.js';
 import { Layout } from '../model/layout.js';
-import type { Model } from '../model/model.js';
+import { type Model, own } from '../model/model.js';
 import type { Motion } from '../model/pose.js';
 import { type Cycle, cycleOf, reversed } from './cycle.js';
 import { flightOf, type Jump, measureRise } from './jump.js';
@@ -86,8 +87,18 @@ export class Repertoire {
     this.soles = this.layout.legs.map((joints) => new Sole(model, joints));
   }
 
+  /** Whether any clip leaves its spring legs for the runtime to press. */
+  get pressesSprings(): boolean {
+    return this.facts.some((facts) => curveName(facts) !== undefined);
+  }
+
   private bake(clip: AnimationClip, options: BakeOptions): Motion {
-    return this.baker.bake(clip, options);
+    const facts = this.model.facts(clip);
+    const curve = curveName(facts);
+    return this.baker.bake(clip, {
+      ...options,
+      compression: curve === undefined ? [] : own(facts.curves, curve),
+    });
   }
 
   private cutJump(clip: AnimationClip): Jump {

@@ -14,6 +14,8 @@ export class Stepper {
   down = false;
   /** How far the stay or the swing has got, from 0 to 1. */
   share = 0;
+  /** Cycles until the next landing. */
+  untilLanding = 0;
   /** The phase that `locate` found, in that clip's own cycles. */
   phase = 0;
   private land = 0;
@@ -46,6 +48,7 @@ export class Stepper {
       else if (gait.phase > next) this.step++;
       else {
         this.down = gait.phase < lift;
+        this.untilLanding = next - gait.phase;
         this.share = this.down ? (gait.phase - land) / (lift - land) : (gait.phase - lift) / (next - lift);
         return;
       }

@@ -1,4 +1,5 @@
 import type { Object3D, Vector3 } from 'three';
+import type { Ground } from '../ground/index.js';
 import { placeOf, type Vertex, verticesOf } from '../model/vertices.js';
 import type { Unit } from '../unit.js';
 
@@ -33,7 +34,7 @@ export class PosedMesh {
   }
 
   /** The least height of any vertex over the ground, in metres. Negative if one is under it. */
-  clearance(now: number, ground: (x: number, z: number) => number = () => 0): number {
+  clearance(now: number, ground: Ground = () => 0): number {
     return this.read(now).reduce((least, { x, y, z }) => Math.min(least, y - ground(x, z)), Infinity);
   }
 }

@@ -1,4 +1,5 @@
 import type { Object3D, Vector3 } from 'three';
+import type { Ground } from '../ground/index.js';
 import { verticesOf } from '../model/vertices.js';
 import type { Unit } from '../unit.js';
 import { PosedMesh } from './posed-mesh.js';
@@ -24,14 +25,14 @@ export interface Slide {
  */
 export class SlideMeter {
   private readonly feet: PosedMesh[];
-  private readonly ground: (x: number, z: number) => number;
+  private readonly ground: Ground;
   private readonly touching: number;
   /** Per foot and stay, the speed in each frame. */
   private readonly stays: number[][][] = [[[]], [[]]];
   private frames = 0;
   private before: { now: number; feet: Vector3[][] } | undefined;
 
-  constructor(unit: Unit, ground: (x: number, z: number) => number = () => 0) {
+  constructor(unit: Unit, ground: Ground = () => 0) {
     this.feet = ['left', 'right'].map((side) => new PosedMesh(unit, footOf(unit, side)));
     this.ground = ground;
     this.touching = TOUCHING * unit.character.height;
