@@ -12,7 +12,7 @@ const LIMIT_CM: f64 = 0.05;
 
 fn demo() -> TempDir {
     let dir = TempDir::new().unwrap();
-    clipwright(&dir, ["demo", "."]).exits(0);
+    fs::copy(crate::demo::folder().join("knight.glb"), dir.path().join("knight.glb")).unwrap();
     dir
 }
 
@@ -64,11 +64,8 @@ fn assert_others_read_the_same(glb: &Path, clips: &str) {
 
 #[test]
 fn ufbx_and_the_sdk_read_the_demo_characters_as_the_glb() {
-    let dir = demo();
-    assert_others_read_the_same(&dir.path().join("knight.glb"), "*");
-    let robot = dir.path().join("robot.glb");
-    if robot.exists() {
-        assert_others_read_the_same(&robot, "*");
+    for name in ["knight.glb", "robot.glb"] {
+        assert_others_read_the_same(&crate::demo::folder().join(name), "*");
     }
 }
 

@@ -43,7 +43,9 @@ pub(crate) fn lasting(performance: &Performance, duration: f32) -> Timeline {
 pub(crate) fn trim(performance: &Performance, from: f32, to: f32) -> Performance {
     let timeline = lasting(performance, to - from);
     let mut trimmed = resample(performance, timeline, |frame| from + timeline.time(frame));
-    trimmed.timeline.looping = trimmed.ends_meet();
+    if trimmed.ends_meet() {
+        trimmed.close_loop();
+    }
     trimmed
 }
 
