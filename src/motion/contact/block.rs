@@ -54,6 +54,14 @@ impl Block {
         Self { faces, corners, centre, radius: 1.08 * radius }
     }
 
+    /// With three times the corners, for blocks that are to be built round them in other poses.
+    pub fn with_more_corners(mut self, points: &[Vec3]) -> Self {
+        for pole in [Vec3::new(0.8, 0.36, 0.48), Vec3::new(-0.36, 0.48, 0.8)] {
+            self.corners.extend(Self::new(points, pole).corners);
+        }
+        self
+    }
+
     /// How far a point is inside the block grown by `margin`, or 0.
     #[inline]
     pub fn depth(&self, point: Vec3A, margin: f32) -> f32 {
@@ -65,6 +73,15 @@ impl Block {
             }
         }
         margin - highest.max_element()
+    }
+
+    /// How far a point inside the grown block is from leaving it along a unit direction.
+    pub fn exit(&self, point: Vec3, direction: Vec3, margin: f32) -> f32 {
+        let exits = self.faces.iter().map(|[x, y, z, levels]| {
+            let pace = *x * direction.x + *y * direction.y + *z * direction.z;
+            (*levels + margin - *x * point.x - *y * point.y - *z * point.z) / pace.max(Vec4::splat(1e-6))
+        });
+        exits.fold(Vec4::MAX, Vec4::min).min_element()
     }
 
     /// The sum of the squared depths of `probes`, which `pose` brings into the block's space.
@@ -93,26 +110,26 @@ impl Probes {
         let (centre, radius) = ball(points);
         Self { points: points.iter().map(|&point| point.into()).collect(), thickness, centre, radius }
     }
+}
 
-    /// Up to `count` points of a surface, each as far from the others as can be.
-    pub fn spread(solid: &Solid, count: usize) -> Self {
-        const MOST: usize = 3000;
-        let candidates = samples(solid);
-        let candidates: Vec<_> = candidates.iter().step_by(candidates.len() / MOST + 1).copied().collect();
-        let middle = Vec3::from(ball(&candidates).0);
-        let mut room: Vec<_> =
-            candidates.iter().map(|point| 4.0 * point.distance_squared(middle) + 1e-3).collect();
-        let mut chosen = Vec::new();
-        while chosen.len() < count.min(candidates.len()) {
-            let farthest = (0..room.len()).max_by(|&a, &b| room[a].total_cmp(&room[b])).unwrap_or(0);
-            chosen.push(candidates[farthest]);
-            for (room, point) in room.iter_mut().zip(&candidates) {
-                let apart = point.distance_squared(candidates[farthest]);
-                *room = if chosen.len() == 1 { apart } else { room.min(apart) };
-            }
+/// Up to `count` points of a surface, each as far from the others as can be.
+pub(super) fn spread(solid: &Solid, count: usize) -> Vec<Vec3> {
+    const MOST: usize = 3000;
+    let candidates = samples(solid);
+    let candidates: Vec<_> = candidates.iter().step_by(candidates.len() / MOST + 1).copied().collect();
+    let middle = Vec3::from(ball(&candidates).0);
+    let mut room: Vec<_> =
+        candidates.iter().map(|point| 4.0 * point.distance_squared(middle) + 1e-3).collect();
+    let mut chosen = Vec::new();
+    while chosen.len() < count.min(candidates.len()) {
+        let farthest = (0..room.len()).max_by(|&a, &b| room[a].total_cmp(&room[b])).unwrap_or(0);
+        chosen.push(candidates[farthest]);
+        for (room, point) in room.iter_mut().zip(&candidates) {
+            let apart = point.distance_squared(candidates[farthest]);
+            *room = if chosen.len() == 1 { apart } else { room.min(apart) };
         }
-        Self::new(&chosen, 0.0)
     }
+    chosen
 }
 
 /// A surface's corners, and points every 3 cm along its long edges.

@@ -1,20 +1,20 @@
 //! What is wrong with a plan, as a list of residuals. A wish that is plainly unmet costs about 1.
 //! So does half a centimetre of a limit: reach, the wrist's range, or one thing inside another.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use parry3d::math::Pose;
 
 use super::arm::{Arm, Bones};
 use super::beat::Moment;
-use super::block::{Block, Probes};
+use super::block::Probes;
 use super::plan::*;
-use super::scene::{Frame, Scene};
-use super::shapes::Limbs;
+use super::scene::{Frame, Room, Scene};
+use super::shapes::{Limbs, Shape};
 use super::wrist;
 
 /// Per metre.
 const INSIDE: f32 = 150.0;
-const OUT_OF_REACH: f32 = 400.0;
+const OUT_OF_REACH: f32 = 200.0;
 /// Per degree.
 const OUT_OF_RANGE: f32 = 0.7;
 /// The shares of the arm's length and of the wrist's range that are used. The rest is for the body's sway.
@@ -22,18 +22,25 @@ const REACH: f32 = 0.96;
 const RANGE: f32 = 0.88;
 /// The room between a prop and the body, in metres. Probes can miss about half of it.
 const BODY_ROOM: f32 = 0.025;
+const FLOOR_ROOM: f32 = 0.04;
 /// The room that the striker keeps from the target once it has left it.
 const SWING_ROOM: f32 = 0.05;
 
-/// The shares of the swing at which it is looked at, past the hinge.
-const SWING: [f32; 6] = [0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
+/// The shares of the swing at which it is looked at, besides the end of the hinge.
+const SWING: [f32; 7] = [0.18, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
+/// Closer together, since a hand that comes from afar could skip a blade between two of those.
+const APPROACH: [f32; 11] = [0.18, 0.45, 0.52, 0.58, 0.63, 0.68, 0.73, 0.78, 0.83, 0.88, 0.94];
 
+#[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
     pub scene: &'a Scene<'a>,
     /// Frames in contact. The first stands for the swing too.
     pub frames: &'a [&'a Frame],
     /// The head, the trunk and the thighs, in the chest's frame.
-    pub body: &'a [Block],
+    pub body: &'a Room,
+    /// From 0 to 1. A search starts with a body that gives, so that it can slide past what is in the way.
+    /// Only at 1 are props probed finely.
+    pub firmness: f32,
 }
 
 impl Judge<'_> {
@@ -58,11 +65,24 @@ impl Judge<'_> {
         self.striking(&plan.arms(scene, &touch, self.frames[0], moment), HINGE_ONLY, 0.4, out);
     }
 
+    /// Whether a blow may push the target back without pushing a prop into the body.
+    pub fn may_recoil(&self, plan: &Plan) -> bool {
+        let arms = plan.arms(
+            self.scene,
+            &plan.touch(self.scene),
+            self.frames[0],
+            Moment { recoil: 1.0, ..Moment::default() },
+        );
+        let target = self.scene.target_is_prop.then_some((&self.scene.target, &arms.target));
+        let mut props = self.scene.prop.iter().map(|prop| (prop, &arms.striking.bones.hand)).chain(target);
+        props.all(|(prop, pose)| self.in_body(&arms, &prop.fine, pose, 0.6 * BODY_ROOM) == 0.0)
+    }
+
     /// From the cocked pose to the top of the wind-up, or back to the base clip.
     pub fn swing(&self, plan: &Plan, out: &mut Vec<f32>) {
         let (scene, touch) = (self.scene, plan.touch(self.scene));
         out.extend((plan.vector(BULGE) * 4.0).to_array());
-        for away in SWING {
+        for &away in if scene.script.strike.is_some() { &SWING[..] } else { &APPROACH[..] } {
             let arms = plan.arms(scene, &touch, self.frames[0], Moment { away, ..Moment::default() });
             let start = out.len();
             self.striking(&arms, away, if away == 1.0 { 0.8 } else { 0.15 }, out);
@@ -71,11 +91,13 @@ impl Judge<'_> {
             }
             match &scene.script.strike {
                 // The base clip's own pose is not ours to mend.
-                None => out[start..].iter_mut().for_each(|residual| *residual *= 0.5 * (1.0 - winding(away))),
+                None => out[start..]
+                    .iter_mut()
+                    .for_each(|residual| *residual *= 0.7 * (1.0 - winding(away).powi(3))),
                 Some(strike) if away == 1.0 => {
                     out.extend(((arms.striking.pose.reach - self.top(plan, &touch)) * 4.0).to_array());
                     let pointing = arms.striking.bones.hand.rotation * scene.pads[plan.pad].axis;
-                    self.point(pointing, strike.wind_up_pointing, 1.5, out);
+                    self.point(pointing, strike.wind_up_pointing, 2.0, out);
                 }
                 Some(_) => {}
             }
@@ -94,6 +116,7 @@ impl Judge<'_> {
     fn wishes(&self, plan: &Plan, frame: &Frame, arms: &Arms, out: &mut Vec<f32>) {
         let (scene, x) = (self.scene, &plan.x);
         let (face, script) = (&scene.faces[plan.face], scene.script);
+        out.extend([3.5 * x[CHIN], 60.0 * ((x[CHIN] - 0.25).abs() - 0.25).max(0.0)]);
         let tilt = if script.is_grip() { 4.0 } else { 14.0 };
         out.extend([
             tilt * x[TILT],
@@ -105,18 +128,21 @@ impl Judge<'_> {
         let (spot, wanted) =
             (Vec2::from_slice(&x[SPOT..]), Vec2::from(face.axes.map(|axis| axis.dot(offset))));
         out.extend(((spot - wanted) * 3.0).to_array());
-        out.push(40.0 * (spot.length() - wanted.length().max(0.6)).max(0.0));
+        out.push(
+            40.0 * (spot.length() - wanted.length().max(if scene.prop.is_some() { 0.6 } else { 0.85 }))
+                .max(0.0),
+        );
         self.point(
             arms.striking.bones.hand.rotation * scene.pads[plan.pad].axis,
             script.striker.pointing,
-            1.0,
+            1.2,
             out,
         );
 
         let (Some(holder), Some(holding)) = (&scene.holder, &arms.holding) else { return };
         if let Some(presented) = &scene.presented {
             let centre = arms.target.transform_point(face.centre);
-            out.extend(((centre - presented.place) / holder.length * 3.5).to_array());
+            out.extend(((centre - presented.place) / holder.length * Vec3::new(3.5, 5.0, 3.0)).to_array());
             out.extend(((arms.target.rotation * face.normal - presented.facing) * 2.5).to_array());
             self.point(arms.target.rotation * face.axes[0], presented.pointing, 1.2, out);
         } else {
@@ -124,6 +150,8 @@ impl Judge<'_> {
             out.extend(((holding.pose.reach - base.reach) * 3.0).to_array());
             out.extend((turn.xyz() * turn.w.signum() * 4.0).to_array());
             out.push(0.5 * (holding.pose.swivel - base.swivel));
+            // Two hands carry a thing in front, where one would let it hang at the side.
+            out.push(14.0 * (0.45 - holding.pose.reach.z).min(0.2 - holding.pose.reach.y).max(0.0));
         }
     }
 
@@ -142,9 +170,9 @@ impl Judge<'_> {
         };
         // A bent wrist takes a shield off the forearm that it is strapped to.
         comfort(holder, holding, if scene.is_shield { 1.8 * ease } else { ease }, out);
-        self.limbs(limbs, &holding.bones, 0.005, out);
+        self.limbs(arms, limbs, &holding.bones, 0.005, out);
         if scene.target_is_prop {
-            out.push(self.in_body(&scene.target.probes, &arms.target, BODY_ROOM));
+            self.prop(arms, &scene.target, &arms.target, BODY_ROOM, out);
             let into_target = arms.target.inverse();
             let depth = scene.target.block.intrusion(
                 &limbs.forearm,
@@ -159,7 +187,13 @@ impl Judge<'_> {
         let (scene, bones) = (self.scene, &arms.striking.bones);
         comfort(&scene.arm, &arms.striking, ease, out);
         // Blocks bridge the body's hollows, which a hand that lands on it may sink into.
-        self.limbs(&scene.limbs, bones, if scene.target_is_body && away == 0.0 { -0.03 } else { 0.005 }, out);
+        self.limbs(
+            arms,
+            &scene.limbs,
+            bones,
+            if scene.target_is_body && away == 0.0 { -0.03 } else { 0.005 },
+            out,
+        );
         let into_target = arms.target.inverse();
         let in_target = |probes: &Probes, pose: &Pose, room: f32| {
             let blocks = !scene.target_is_body && !scene.script.is_grip();
@@ -170,21 +204,21 @@ impl Judge<'_> {
             }
         };
         out.push(in_target(&scene.limbs.forearm, &bones.forearm, 0.0));
-        let has_left = away > 0.0;
+        let (has_left, swing_room) = (away > 0.0, SWING_ROOM * (away / HINGE_ONLY).min(1.0));
         out.push(match &scene.prop {
-            Some(_) => {
-                in_target(&scene.limbs.hand.probes, &bones.hand, if has_left { SWING_ROOM } else { 0.02 })
-            }
+            Some(_) => in_target(&scene.limbs.hand.probes, &bones.hand, swing_room.max(0.02)),
             None if has_left => in_target(&scene.limbs.hand.probes, &bones.hand, 0.02),
             None => 0.0,
         });
         if let Some(prop) = &scene.prop {
-            out.push(if has_left { in_target(&prop.probes, &bones.hand, SWING_ROOM) } else { 0.0 });
-            out.push(self.in_body(
-                &prop.probes,
+            out.push(if has_left { in_target(&prop.probes, &bones.hand, swing_room) } else { 0.0 });
+            self.prop(
+                arms,
+                prop,
                 &bones.hand,
                 if scene.target_is_body && !has_left { 0.0 } else { BODY_ROOM },
-            ));
+                out,
+            );
         }
         if let (Some(holding), Some(limbs)) = (&arms.holding, &scene.holder_limbs) {
             let ours = [(&scene.limbs.forearm, &bones.forearm), (&scene.striker().probes, &bones.hand)];
@@ -200,28 +234,60 @@ impl Judge<'_> {
     }
 
     /// Flesh gives, so an arm in the body counts for less than a prop.
-    fn limbs(&self, limbs: &Limbs, bones: &Bones, hand_room: f32, out: &mut Vec<f32>) {
-        out.push(0.35 * self.in_body(&limbs.forearm, &bones.forearm, 0.0));
-        out.push(0.15 * self.in_body(&limbs.upper_arm, &bones.upper, 0.0));
-        out.push(0.5 * self.in_body(&limbs.hand.probes, &bones.hand, hand_room));
+    fn limbs(&self, arms: &Arms, limbs: &Limbs, bones: &Bones, hand_room: f32, out: &mut Vec<f32>) {
+        out.push(0.35 * self.in_body(arms, &limbs.forearm, &bones.forearm, 0.0));
+        out.push(0.08 * self.in_body(arms, &limbs.upper_arm, &bones.upper, 0.0));
+        out.push(0.5 * self.steep(self.in_body(arms, &limbs.hand.probes, &bones.hand, hand_room)));
     }
 
-    fn in_body(&self, probes: &Probes, pose: &Pose, room: f32) -> f32 {
+    /// A prop stays out of the body and the floor.
+    fn prop(&self, arms: &Arms, shape: &Shape, pose: &Pose, room: f32, out: &mut Vec<f32>) {
+        let probes = if self.firmness < 1.0 { &shape.probes } else { &shape.fine };
+        out.push(self.steep(self.in_body(arms, probes, pose, room)));
+        let floor = self.frames[0].floor;
+        let (up, level) = (
+            Vec3A::from(pose.rotation.inverse() * floor.truncate()),
+            floor.dot(pose.translation.extend(1.0)),
+        );
+        let lowest = shape.probes.points.iter().map(|point| point.dot(up)).fold(f32::MAX, f32::min) + level;
+        out.push(0.5 * INSIDE * (FLOOR_ROOM - lowest).max(0.0));
+    }
+
+    /// The room that is asked for may be used up a little, but never all of it.
+    fn steep(&self, residual: f32) -> f32 {
+        residual * (0.4 + self.firmness * (0.3 + 0.6 * residual.min(6.0)))
+    }
+
+    fn in_body(&self, arms: &Arms, probes: &Probes, pose: &Pose, room: f32) -> f32 {
         let pose = matrix(pose);
-        INSIDE * self.body.iter().map(|block| block.intrusion(probes, &pose, room)).sum::<f32>().sqrt()
+        let head =
+            self.body.head.iter().map(|head| head.intrusion(probes, &(arms.against_head * pose), room));
+        INSIDE
+            * self
+                .body
+                .rest
+                .iter()
+                .map(|block| block.intrusion(probes, &pose, room))
+                .chain(head)
+                .sum::<f32>()
+                .sqrt()
     }
 }
 
 fn comfort(arm: &Arm, Posed { pose, bones }: &Posed, ease: f32, out: &mut Vec<f32>) {
     out.extend((pose.bend * Vec3::new(0.55, 1.6, 1.0) * ease).to_array());
     out.extend(wrist::excess(pose.bend, RANGE).map(|degrees| OUT_OF_RANGE * degrees.max(0.0)));
+    let overreach = OUT_OF_REACH * arm.length * (bones.stretch - REACH).max(0.0);
     if arm.stiff {
         out.extend([60.0 * pose.bend.y, 60.0 * pose.bend.z]);
     }
     out.extend([
         0.9 * ease * (pose.swivel - 0.55),
         12.0 * ((pose.swivel - 0.85).abs() - 1.15).max(0.0),
-        OUT_OF_REACH * arm.length * (bones.stretch - REACH).max(0.0),
+        // Past a point the pull grows no stronger, so that a refusal's figure is that of a pose which would do.
+        if overreach < 4.0 { overreach * (1.0 + overreach) } else { (200.0 * overreach - 400.0).sqrt() },
+        // No hand goes round behind the back.
+        30.0 * (-0.05 - pose.reach.x).min(0.25 - pose.reach.z).max(0.0),
         // An elbow closes to about 35°, and a locked one looks strained.
         30.0 * (0.33 - bones.stretch).max(0.0) + 4.0 * ease * (bones.stretch - 0.85).max(0.0),
     ]);

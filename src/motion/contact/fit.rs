@@ -45,7 +45,7 @@ pub(super) fn minimise<const N: usize>(
             }
             damping = (damping * 5.0).max(0.3);
         }
-        if before - cost < 1e-3 * before {
+        if before - cost < (2e-3 * before).min(0.3) {
             break;
         }
     }

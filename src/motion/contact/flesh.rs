@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{Affine3A, Vec3};
 
 use super::solid::Solid;
+use crate::motion::puppet::Puppet;
 use crate::rig::props::Prop;
 use crate::rig::skinning::Points;
 use crate::rig::{Body, Character, Role, Side};
@@ -65,6 +66,14 @@ impl<'a> Flesh<'a> {
         let held = props.iter().filter(|prop| prop.side().is_some()).chain(apart);
         held.flat_map(|prop| &prop.vertices).for_each(|&(mesh, vertex)| counts[mesh][vertex] = false);
         Self::new(character, body, |mesh, vertex| counts[mesh][vertex])
+    }
+
+    /// The parts of the trunk and the head, and those in `more`: each one's joint, and its points in the reference pose.
+    pub fn parts(&self, puppet: &Puppet, more: &[Role]) -> impl Iterator<Item = (usize, Vec<Vec3>)> {
+        TRUNK.iter().chain(&HEAD).chain(more).filter_map(|&role| {
+            let points = self.patch(&[role]).posed(&puppet.rest, &Affine3A::IDENTITY);
+            puppet.joint(role).filter(|_| !points.is_empty()).map(|joint| (joint, points))
+        })
     }
 
     pub fn patch(&self, roles: &[Role]) -> Patch {

@@ -12,6 +12,7 @@ mod cost;
 mod fingers;
 mod fit;
 pub(crate) mod flesh;
+mod keeper;
 pub(crate) mod moves;
 mod plan;
 pub(crate) mod record;
@@ -19,6 +20,8 @@ mod scene;
 mod search;
 mod shapes;
 pub(crate) mod solid;
+#[cfg(test)]
+mod tests;
 mod track;
 pub(crate) mod wrist;
 
@@ -26,6 +29,7 @@ use glam::Vec3;
 
 use self::beat::Beat;
 use self::cost::Judge;
+pub(crate) use self::keeper::Keeper;
 use self::moves::{Move, TargetKind};
 use self::plan::Plan;
 use self::record::{Mark, Part, Record};
@@ -165,7 +169,7 @@ fn find_plan(scene: &Scene, frames: &[Frame], beat: &Beat) -> Option<Plan> {
     }
     let touching: Vec<_> = touching.iter().step_by(touching.len().div_ceil(4)).copied().collect();
     let body = scene.body(around.iter().step_by(around.len().div_ceil(41)));
-    search::search(&Judge { scene, frames: &touching, body: &body })
+    search::search(&Judge { scene, frames: &touching, body: &body, firmness: 1.0 })
 }
 
 /// Poses the arms of every frame. Returns the most that the striking arm falls short by in a contact, and the frame.

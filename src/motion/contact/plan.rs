@@ -2,34 +2,37 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use parry3d::math::Pose;
 
 use super::arm::{ArmPose, Bones};
 use super::beat::Moment;
 use super::scene::{Frame, Scene};
+use crate::measure::timeline::smoothstep;
 use crate::rig::turns::aim;
 
 // Where each part of a plan starts among its numbers.
 /// The arm that presents the target: an `ArmPose`.
 pub(super) const HOLDER: usize = 0;
+/// How far the chin is raised, for a big head to make room.
+pub(super) const CHIN: usize = 7;
 /// The striking elbow's swivel at contact.
-pub(super) const SWIVEL: usize = 7;
+pub(super) const SWIVEL: usize = 8;
 /// The striker's angle on the face, and its two tilts off it.
-pub(super) const ANGLE: usize = 8;
-pub(super) const TILT: usize = 9;
+pub(super) const ANGLE: usize = 9;
+pub(super) const TILT: usize = 10;
 /// The place on the face and along the blade, in shares of what each allows.
-pub(super) const SPOT: usize = 11;
-pub(super) const SLIDE: usize = 13;
+pub(super) const SPOT: usize = 12;
+pub(super) const SLIDE: usize = 14;
 /// The cocked pose: its angle off the face, how far the wrist has moved (in arm lengths, along the face's axes
 /// and normal), and the change in swivel.
-pub(super) const COCK: usize = 14;
-pub(super) const LIFT: usize = 15;
-pub(super) const COCK_SWIVEL: usize = 18;
+pub(super) const COCK: usize = 15;
+pub(super) const LIFT: usize = 16;
+pub(super) const COCK_SWIVEL: usize = 19;
 /// How far the wrist strays from a straight line on its way to the top.
-pub(super) const BULGE: usize = 19;
+pub(super) const BULGE: usize = 20;
 /// The top of the wind-up: an `ArmPose`.
-pub(super) const TOP: usize = 22;
+pub(super) const TOP: usize = 23;
 pub(super) const NUMBERS: usize = TOP + ArmPose::NUMBERS;
 
 /// Up to this share of the swing, the striker only hinges off the face.
@@ -47,6 +50,8 @@ pub(super) struct Plan {
     pub face: usize,
     /// How far out of the face's plane the pad is when the surfaces are at their clearance.
     pub standoff: f32,
+    /// Whether a blow pushes the target back.
+    pub recoils: bool,
 }
 
 /// The contact, in the target's reference space.
@@ -69,6 +74,9 @@ pub(super) struct Arms {
     pub striking: Posed,
     pub holding: Option<Posed>,
     pub target: Pose,
+    pub chin: f32,
+    /// Takes points to where they would be against the head, were its chin not raised.
+    pub against_head: Affine3A,
 }
 
 impl Plan {
@@ -106,7 +114,7 @@ impl Plan {
         let placed = |holding: Option<Posed>| holding.map_or(frame.anchor, |posed| posed.bones.hand);
         let mut holding = hold(self.arm(HOLDER));
         if let (Some(holder), Some(Posed { pose, bones }), true) =
-            (&scene.holder, holding, moment.recoil > 0.0)
+            (&scene.holder, holding, self.recoils && moment.recoil > 0.0)
         {
             let back = bones.hand.rotation
                 * face.normal
@@ -138,14 +146,18 @@ impl Plan {
         pose.reach += self.vector(BULGE) * 4.0 * wound * (1.0 - wound);
         if let Some(Posed { pose: presented, .. }) = holding.filter(|_| moment.away > 0.0) {
             if !is_strike {
-                holding = hold(presented.lerp(frame.base[1], wound));
+                // The target is there before the hand that reaches for it.
+                holding = hold(presented.lerp(frame.base[1], smoothstep(0.5, 1.0, moment.away)));
             } else if scene.script.target.mirror > 0.0 {
                 let landing = arm.reaching(&frame.sockets[0], &(target * touch.pose), x[SWIVEL]);
                 holding = hold(presented + (pose - landing) * scene.script.target.mirror);
             }
         }
         let striking = Posed { pose, bones: arm.bones(&frame.sockets[0], &pose) };
-        Arms { striking, holding, target: placed(holding) }
+        let chin = x[CHIN] * if is_strike { 1.0 } else { 1.0 - wound };
+        let lower = Quat::from_rotation_x(chin);
+        let against_head = Affine3A::from_rotation_translation(lower, frame.head - lower * frame.head);
+        Arms { striking, holding, target: placed(holding), chin, against_head }
     }
 }
 

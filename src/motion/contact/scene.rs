@@ -1,6 +1,6 @@
 //! A move cast on a character: the two arms, the shapes that meet, and the body that is in their way.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use parry3d::math::Pose;
 
 use super::Cast;
@@ -8,7 +8,7 @@ use super::arm::{Arm, ArmPose, Socket, placement};
 use super::block::Block;
 use super::cost::matrix;
 use super::fingers::Fingers;
-use super::flesh::{Flesh, HEAD, Patch, TRUNK, chest_zone, hand_zone};
+use super::flesh::{Flesh, Patch, chest_zone, hand_zone};
 use super::moves::{Move, StrikerKind, TargetKind};
 use super::record::Part;
 use super::shapes::{Axes, Face, HandBox, Limbs, Pad, Shape, blade_pads, handle};
@@ -54,7 +54,8 @@ pub(super) struct Scene<'a> {
     /// Of the striking hand and of the other.
     fingers: [Fingers; 2],
     chest: usize,
-    blocks: Vec<(usize, Block)>,
+    /// The joint and the outermost points of each part of the body that may be in the way.
+    blocks: Vec<(usize, Vec<Vec3>)>,
 }
 
 /// One frame of the base clip, in the chest's frame. Pairs are of the striking arm and the other.
@@ -63,7 +64,17 @@ pub(super) struct Frame {
     pub base: [ArmPose; 2],
     /// Where the base clip has the target.
     pub anchor: Pose,
+    /// The head's joint.
+    pub head: Vec3,
+    /// A point is `floor.dot(point.extend(1.0))` above the floor.
+    pub floor: Vec4,
     blocks: Vec<Pose>,
+}
+
+/// The room that the body takes up, in the chest's frame.
+pub(super) struct Room {
+    pub head: Option<Block>,
+    pub rest: Vec<Block>,
 }
 
 impl<'a> Scene<'a> {
@@ -126,7 +137,7 @@ impl<'a> Scene<'a> {
             ],
         };
         let thinnest = cast.target.map_or(faces[0].normal, |prop| axes(puppet, prop).normal);
-        let target = Shape::new(solid, thinnest, if is_shield { 44 } else { 28 });
+        let target = Shape::new(solid, thinnest, if is_shield { [40, 220] } else { [24, 64] });
 
         let hand = HandBox::new(&arm, &limbs.hand.solid);
         let (prop, pads) = match cast.striker {
@@ -134,7 +145,7 @@ impl<'a> Scene<'a> {
                 let solid =
                     shot.solid(&Patch::of(prop), arm.joints[2]).ok_or_else(|| no_surface(&striker_part))?;
                 let pads = blade_pads(&solid, axes(puppet, prop), hand.middle());
-                (Some(Shape::new(solid, pads[0].normal, 32)), pads)
+                (Some(Shape::new(solid, pads[0].normal, [26, 56])), pads)
             }
             None => (None, hand.pads(script.striker.kind, girth)),
         };
@@ -162,7 +173,12 @@ impl<'a> Scene<'a> {
             strapped: strapped.unwrap_or(0.0).sqrt(),
             clearance: 0.01 * script.target.clearance_cm,
             chest: puppet.joint(chest_zone(body)).unwrap_or(0),
-            blocks: blocks(puppet, &flesh, &[Role::UpperLeg(Side::Left), Role::UpperLeg(Side::Right)]),
+            blocks: flesh
+                .parts(puppet, &Side::BOTH.map(Role::UpperLeg))
+                .map(|(joint, points)| {
+                    (joint, Block::new(&points, Vec3::Y).with_more_corners(&points).corners)
+                })
+                .collect(),
             arm,
             limbs,
             prop,
@@ -201,25 +217,39 @@ impl<'a> Scene<'a> {
             sockets: arms.map(|(socket, _)| socket),
             base: arms.map(|(_, pose)| pose),
             anchor: self.carried.as_ref().map_or(into, |(_, joint)| place(*joint)),
+            head: self
+                .puppet
+                .joint(Role::Head)
+                .map_or(Vec3::ZERO, |head| into.transform_point(posture.places[head])),
+            floor: (into.rotation * Vec3::Y).extend(into.inverse().translation.y),
             blocks: self.blocks.iter().map(|(joint, _)| place(*joint)).collect(),
         }
     }
 
     /// All the room that the body takes up in those frames.
-    pub fn body<'f>(&self, frames: impl IntoIterator<Item = &'f Frame> + Clone) -> Vec<Block> {
-        let swept = |(index, (_, block)): (usize, &(usize, Block))| {
+    pub fn body<'f>(&self, frames: impl IntoIterator<Item = &'f Frame> + Clone) -> Room {
+        let swept = |(index, (_, corners)): (usize, &(usize, Vec<Vec3>))| {
             let moved = |frame: &Frame| {
                 let by = matrix(&frame.blocks[index]);
-                block.corners.iter().map(move |&corner| by.transform_point3(corner))
+                corners.iter().map(move |&corner| by.transform_point3(corner))
             };
             Block::new(&frames.clone().into_iter().flat_map(moved).collect::<Vec<_>>(), Vec3::Y)
         };
-        self.blocks.iter().enumerate().map(swept).collect()
+        let is_head =
+            |(_, (joint, _)): &(usize, &(usize, Vec<Vec3>))| Some(*joint) == self.puppet.joint(Role::Head);
+        let blocks = || self.blocks.iter().enumerate();
+        Room {
+            head: blocks().find(is_head).map(swept),
+            rest: blocks().filter(|block| !is_head(block)).map(swept).collect(),
+        }
     }
 
     /// Puts the arms into a posture. The fingers take `share` of their shape.
     pub fn write(&self, posture: &mut Posture, arms: &super::plan::Arms, share: f32) {
         let chest = posture.turns[self.chest];
+        if let Some(head) = self.puppet.joint(Role::Head) {
+            self.puppet.turn(posture, head, Quat::from_axis_angle(chest * Vec3::X, -arms.chin));
+        }
         let posed = [Some((&self.arm, &arms.striking)), self.holder.as_ref().zip(arms.holding.as_ref())];
         for (posed, fingers) in posed.into_iter().zip(&self.fingers) {
             let Some((arm, posed)) = posed else { continue };
@@ -238,15 +268,6 @@ impl<'a> Scene<'a> {
             self.limbs.hand.solid = solid;
         }
     }
-}
-
-/// The trunk, the head and the parts in `more`, each with its joint.
-pub(super) fn blocks(puppet: &Puppet, flesh: &Flesh, more: &[Role]) -> Vec<(usize, Block)> {
-    let block = |role: &Role| {
-        let points = flesh.patch(&[*role]).posed(&puppet.rest, &Affine3A::IDENTITY);
-        puppet.joint(*role).filter(|_| !points.is_empty()).map(|joint| (joint, Block::new(&points, Vec3::Y)))
-    };
-    TRUNK.iter().chain(&HEAD).chain(more).filter_map(block).collect()
 }
 
 /// A skinned posture, from which parts are taken back to the reference pose as rigid shapes.

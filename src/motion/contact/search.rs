@@ -16,21 +16,23 @@ use super::solid::span;
 const ANGLES: usize = 6;
 /// How many starts are refined, and how many of those get a swing.
 const REFINED: usize = 8;
-const FINISHED: usize = 4;
+const FINISHED: usize = 3;
 
 /// `None` if the striker finds no surface to land on.
 pub(super) fn search(judge: &Judge) -> Option<Plan> {
     let scene = judge.scene;
-    let landing = |plan: &Plan, out: &mut Vec<f32>| judge.landing(plan, out);
+    let landing = |firmness: f32| {
+        move |plan: &Plan, out: &mut Vec<f32>| Judge { firmness, ..*judge }.landing(plan, out)
+    };
     let placing = free(scene, 0..BULGE);
-    let rough = best(starts(judge), REFINED, |plan| Some(refine(plan, &placing, 16, landing)));
+    let rough = best(starts(judge), REFINED, |plan| Some(refine(plan, &placing, 16, landing(0.0))));
     let landed = best(rough, FINISHED, |plan| {
-        for _ in 0..2 {
+        for firmness in [0.15, 0.9] {
             settle(scene, plan)?;
-            refine(plan, &placing, 12, landing);
+            refine(plan, &placing, 12, landing(firmness));
         }
         settle(scene, plan)?;
-        Some(refine(plan, &off_the_face(scene, 0..BULGE), 8, landing))
+        Some(refine(plan, &off_the_face(scene, 0..BULGE), 12, landing(1.0)))
     });
     if scene.script.is_throughout() {
         return landed.first().copied();
@@ -49,18 +51,27 @@ fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
     let top = ArmPose { reach: judge.top(plan, &touch), swivel: 0.6, bend: Vec3::ZERO };
     // The last goes out to the side, round a big head.
     let tops = [top, cocked.lerp(top, 0.3), ArmPose { reach: Vec3::new(0.65, 0.15, 0.55), ..top }];
-    let swings = tops.map(|top| {
+    // A hold has no top, and its way there goes straight, over or round.
+    let bulges = [Vec3::ZERO, Vec3::new(0.15, 0.3, -0.1), Vec3::new(0.35, 0.0, -0.15)];
+    let start = |(top, bulge): (ArmPose, Vec3)| {
         let mut plan = *plan;
         plan.set_arm(TOP, top);
+        if end == TOP {
+            bulge.write_to_slice(&mut plan.x[BULGE..]);
+        }
         plan
-    });
-    let tried = swings[..if end == TOP { 1 } else { 3 }].to_vec();
-    let swinging = free(scene, BULGE..end);
-    *plan = best(tried, 1, |plan| Some(refine(plan, &swinging, 12, |plan, out| judge.swing(plan, out))))[0];
-    let cost = refine(plan, &off_the_face(scene, 0..end), 10, |plan, out| {
+    };
+    let tried = tops.into_iter().zip(bulges).map(start).collect();
+    let (swinging, rough) =
+        (free(scene, BULGE..end), Judge { firmness: if end == TOP { 0.0 } else { 0.9 }, ..*judge });
+    *plan = best(tried, 1, |plan| Some(refine(plan, &swinging, 8, |plan, out| rough.swing(plan, out))))[0];
+    // The way to a hold starts from the base clip's pose, whose faults must not move the hold itself.
+    let (start, swing) = if end == TOP { (COCK, &rough) } else { (0, judge) };
+    let cost = refine(plan, &off_the_face(scene, start..end), 8, |plan, out| {
         judge.landing(plan, out);
-        judge.swing(plan, out);
+        swing.swing(plan, out);
     });
+    plan.recoils = judge.may_recoil(plan);
     cost + 50.0 * grazes(judge, plan) as f32
 }
 
@@ -122,7 +133,7 @@ pub(super) fn settle(scene: &Scene, plan: &mut Plan) -> Option<()> {
 /// Those of `numbers` that mean something in this scene.
 fn free(scene: &Scene, numbers: std::ops::Range<usize>) -> Vec<usize> {
     let matters = |&index: &usize| match index {
-        HOLDER..SWIVEL => scene.holder.is_some(),
+        HOLDER..CHIN => scene.holder.is_some(),
         SPOT..SLIDE => scene.faces[0].halves[0] > 0.0,
         SLIDE => scene.prop.is_some(),
         COCK.. => !scene.script.is_throughout(),
@@ -147,6 +158,8 @@ fn starts(judge: &Judge) -> Vec<Plan> {
     match (&scene.holder, &scene.presented) {
         (None, _) => holders.truncate(1),
         (_, None) => holders.push(judge.frames[0].base[1]),
+        // Out to the side, where a big shield clears a big head.
+        _ if scene.is_shield => holders.push(ahead(Vec3::new(0.3, -0.3, 0.7), 0.6, 0.0)),
         _ => {}
     }
     let mut plans = Vec::new();
@@ -156,7 +169,7 @@ fn starts(judge: &Judge) -> Vec<Plan> {
         for (pad, &holder) in
             (0..scene.pads.len()).flat_map(|pad| holders.iter().map(move |holder| (pad, holder)))
         {
-            let mut plan = Plan { x: [0.0; NUMBERS], pad, face: face_index, standoff };
+            let mut plan = Plan { x: [0.0; NUMBERS], pad, face: face_index, standoff, recoils: true };
             plan.set_arm(HOLDER, holder);
             (plan.x[SWIVEL], (plan.x[COCK], plan.x[LIFT + 2])) = (0.6, scene.cocked());
             plans.extend((0..ANGLES).map(|step| {

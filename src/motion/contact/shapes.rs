@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use super::arm::Arm;
-use super::block::{Block, Probes, samples};
+use super::block::{Block, Probes, samples, spread};
 use super::moves::StrikerKind;
 use super::solid::{Solid, span};
 use crate::measure::timeline::quantile;
@@ -44,13 +44,21 @@ pub(super) struct Face {
 pub(super) struct Shape {
     pub solid: Solid,
     pub block: Block,
+    /// For a rough search, and for the last word.
     pub probes: Probes,
+    pub fine: Probes,
 }
 
 impl Shape {
-    pub fn new(solid: Solid, thinnest: Vec3, probes: usize) -> Self {
+    pub fn new(solid: Solid, thinnest: Vec3, [rough, fine]: [usize; 2]) -> Self {
         let block = Block::new(solid.points(), thinnest);
-        Self { block, probes: Probes::spread(&solid, probes), solid }
+        let points = spread(&solid, fine);
+        Self {
+            block,
+            probes: Probes::new(&points[..rough.min(points.len())], 0.0),
+            fine: Probes::new(&points, 0.0),
+            solid,
+        }
     }
 }
 
@@ -82,7 +90,7 @@ impl Limbs {
             upper_arm: balls(0, &[0.7]),
             forearm_block: Block::new(&corners, arm.aligns[1] * Vec3::X),
             forearm,
-            hand: Shape::new(hand, arm.aligns[2] * Vec3::Y, 14),
+            hand: Shape::new(hand, arm.aligns[2] * Vec3::Y, [14, 14]),
         }
     }
 }

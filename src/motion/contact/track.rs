@@ -9,8 +9,8 @@ use super::search::{off_the_face, refine};
 use crate::measure::timeline::Timeline;
 
 /// What it costs to change a number by 1 between frames at 60 Hz.
-const INERTIA: f32 = 5.0;
-const SMOOTHING_SECONDS: f32 = 0.07;
+const INERTIA: f32 = 8.0;
+const SMOOTHING_SECONDS: f32 = 0.09;
 /// What it costs to leave the smoothed plan. Only a limit is worth that.
 const ANCHOR: f32 = 25.0;
 
@@ -19,13 +19,13 @@ pub(super) fn track(scene: &Scene, frames: &[Frame], timeline: Timeline, first: 
     let free = off_the_face(scene, 0..BULGE);
     let fit = |plan: &mut Plan, frame: &Frame, pull: f32, rounds: usize| {
         let (start, body) = (plan.x, scene.body(std::slice::from_ref(frame)));
-        let judge = Judge { scene, frames: &[frame], body: &body };
+        let judge = Judge { scene, frames: &[frame], body: &body, firmness: 1.0 };
         refine(plan, &free, rounds, |plan, out| {
             judge.landing(plan, out);
             out.extend(free.iter().map(|&index| pull * (plan.x[index] - start[index])));
         });
     };
-    // Between frames, the holding arm's place is kept as a change to the base clip's, whose swing then stays sharp.
+    // Between frames, the holding arm's place moves with the base clip's by half, so that a swing stays sharp.
     let rebase = |plan: &mut Plan, frame: &Frame, sign: f32| {
         if scene.presented.is_none() {
             let mut holder = plan.arm(HOLDER);

@@ -1,0 +1,148 @@
+//! Moves on generated knights, judged by the checks that a user gets.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::checks::{self, Setup};
+use crate::formats::{Detail, gltf, move_file};
+use crate::jobs::contact::author_move;
+use crate::jobs::load::Asset;
+use crate::measure::performance::Performance;
+use crate::measure::performer::Performer;
+use crate::rig::map::{Overrides, detect};
+use crate::rig::{Body, Clip, Role, Side};
+use crate::samples::{Knight, Move, Shield, Sword, actor, disguise};
+use crate::{Checks, ContactOptions, Outcome, Result, built_in_move};
+
+pub(super) fn bare() -> Knight {
+    Knight { sword: None, shield: None, ..Knight::default() }
+}
+
+pub(super) fn opened(knight: &Knight) -> (Asset, Body) {
+    open(&knight.build().character)
+}
+
+fn open(character: &crate::rig::Character) -> (Asset, Body) {
+    let bytes = gltf::write_glb(character, &[]).unwrap();
+    let asset = Asset::from_bytes(Path::new("knight.glb"), bytes, Detail::Shape).unwrap();
+    let body = detect(&asset.character, &[], &Overrides::default()).unwrap();
+    (asset, body)
+}
+
+pub(super) fn performed(motion: Move) -> Performance {
+    let character = actor().character;
+    let body = detect(&character, &[], &Overrides::default()).unwrap();
+    Performer::new(&character, &body, &[]).capture(&motion.clip())
+}
+
+/// A built-in move cut to one strike, or else the move in `text`, with its checks.
+pub(super) fn authored(asset: &Asset, body: &Body, name: &str, text: &str) -> Result<(Clip, Checks)> {
+    let mut script = move_file::parse(built_in_move(name).unwrap_or(text), name)?;
+    script.strike.iter_mut().for_each(|strike| strike.count = 1);
+    let over = performed(if script.is_throughout() { Move::Walk } else { Move::Idle });
+    let clips = [author_move(asset, body, &script, over, &ContactOptions::default())?.clip];
+    let checks = checks::run(Setup::new(&asset.character, Some(body)), &clips, &[]);
+    let [clip] = clips;
+    Ok((clip, checks))
+}
+
+#[track_caller]
+fn assert_passes(checks: &Checks, what: impl std::fmt::Debug) {
+    let failed: Vec<_> =
+        checks.checks.iter().filter(|check| check.worst.blocks()).map(|c| (c.id, &c.worst)).collect();
+    assert!(failed.is_empty(), "{what:?}: {failed:?}");
+    assert!(
+        checks.checks.iter().any(|check| check.id == "contact-error" && check.worst.result == Outcome::Pass)
+    );
+}
+
+fn knights() -> impl Strategy<Value = Knight> {
+    let sword = (0.45..0.9_f32, 0.04..0.11_f32, -10.0..40.0_f32, -90.0..90.0_f32)
+        .prop_map(|(length, width, tilt_deg, roll_deg)| Some(Sword { length, width, tilt_deg, roll_deg }));
+    let shield = (0.22..0.36_f32, 0.0..0.12_f32, 0.0..90.0_f32)
+        .prop_map(|(radius, boss, tilt_deg)| Some(Shield { radius, boss, tilt_deg }));
+    (0.4..0.72_f32, 0.3..0.52_f32, 0.2..0.38_f32, 0.0..50.0_f32, any::<bool>(), sword, shield).prop_map(
+        |(arm_length, torso_width, head_size, arm_drop_deg, is_left, sword, shield)| {
+            let sword_hand = if is_left { Side::Left } else { Side::Right };
+            Knight {
+                arm_length,
+                torso_width,
+                head_size,
+                arm_drop_deg,
+                sword_hand,
+                sword,
+                shield,
+                ..Knight::default()
+            }
+        },
+    )
+}
+
+/// `PROPTEST_CASES` asks for more.
+fn few_cases() -> Config {
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 4 };
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        max_shrink_iters: 0,
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(few_cases())]
+
+    #[test]
+    fn any_knight_beats_his_shield(knight in knights()) {
+        let (asset, body) = opened(&knight);
+        let (clip, checks) = authored(&asset, &body, "shield-bash", "").unwrap();
+        assert_passes(&checks, &knight);
+        prop_assert_eq!(clip.facts.unwrap().more["contact"]["side"].to_string(), format!("\"{}\"", knight.sword_hand));
+    }
+
+    #[test]
+    fn any_knight_plays_the_other_moves(knight in knights(), which in 1..5_usize) {
+        let name = move_file::BUILT_IN[which].0;
+        let (asset, body) = opened(&Knight { shield: None, sword: knight.sword.clone().filter(|_| which < 3), ..knight.clone() });
+        assert_passes(&authored(&asset, &body, name, "").unwrap().1, (name, &knight));
+    }
+
+    /// Brought nearer by what the refusal says, the point is reached. Brought nearer by much less, it is not.
+    #[test]
+    fn a_refusal_says_how_far_the_arm_falls_short(arm_length in 0.4..0.72_f32, beyond in 0.3..0.8_f32) {
+        let (asset, body) = opened(&Knight { arm_length, ..bare() });
+        let shoulder = body.position(body.roles[&Role::UpperArm(Side::Right)]);
+        let touch = |ahead: f32| {
+            let at = (shoulder + body.forward * ahead).to_array();
+            authored(&asset, &body, "touch", &format!("striker.use = 'fist'\ntarget = {{ use = 'point', at = {at:?} }}\n[strike]"))
+        };
+        let error = touch(arm_length + beyond).unwrap_err();
+        let short_cm: f32 = error.cause().split(" by ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+        let farthest = arm_length + beyond - short_cm * body.cm();
+        prop_assert!(touch(farthest - 0.01).is_ok(), "{}", error);
+        prop_assert!(touch(farthest + 0.03).is_err(), "{}", error);
+    }
+}
+
+#[test]
+fn units_axes_and_joint_order_do_not_matter() {
+    let mut character = Knight::default().build().character;
+    disguise::all(&mut character, &mut [], 7);
+    let (asset, body) = open(&character);
+    assert_passes(&authored(&asset, &body, "shield-bash", "").unwrap().1, "disguised");
+}
+
+#[test]
+fn hands_land_on_the_body_and_on_fixed_surfaces() {
+    let (asset, body) = opened(&bare());
+    for text in [
+        "striker.use = 'palm'\ntarget.use = 'belly'\n[hold]\nhold_s = 0.2",
+        "striker.use = 'palm'\ntarget.use = 'head'\n[strike]",
+        "striker = { use = 'fist', hand = 'left' }\ntarget = { use = 'surface', at = [0.2, 1.05, 0.45], normal = [0, 1, 0] }\n[strike]",
+    ] {
+        assert_passes(&authored(&asset, &body, "own", text).unwrap().1, text);
+    }
+}
