@@ -5,6 +5,7 @@ use glam::{Quat, Vec3};
 use super::beat::Beat;
 use super::moves::Accents;
 use crate::measure::anatomy::{Limb, Part};
+use crate::measure::performance::LEG;
 use crate::motion::ik::TwoBone;
 use crate::motion::puppet::{Posture, Puppet};
 use crate::motion::take::Take;
@@ -12,6 +13,8 @@ use crate::rig::Side;
 
 /// Between strikes the chest winds back by this share of the twist.
 const WIND_BACK: f32 = 0.6;
+/// An ankle that moves less than this (m) is not meant to.
+const ROCKING: f32 = 0.02;
 
 /// `side` is the striking one.
 pub(super) fn add(puppet: &Puppet, take: &mut Take, beat: &Beat, accents: &Accents, side: Side) {
@@ -42,16 +45,39 @@ fn spread(puppet: &Puppet, posture: &mut Posture, chain: &[usize], degrees: Vec3
 
 /// Lowers the body onto feet that stay where they are. Legs without knees cannot.
 fn dip(puppet: &Puppet, posture: &mut Posture, depth: f32) {
-    let [Some(left), Some(right)] = Side::BOTH.map(|side| puppet.limb(Limb::leg(side))) else { return };
-    if depth <= 0.0 {
-        return;
+    let Some(legs) = legs(puppet).filter(|_| depth > 0.0) else { return };
+    let ankles = legs.map(|leg| posture.places[leg[2]]);
+    puppet.shift(posture, Vec3::NEG_Y * depth * puppet.anatomy.leg_length() / LEG);
+    legs.into_iter().zip(ankles).for_each(|(leg, ankle)| step(puppet, posture, leg, ankle));
+}
+
+/// Holds the feet still where the base clip only rocks on them, and says whether it does no more than that.
+pub(super) fn stand(puppet: &Puppet, take: &mut Take) -> bool {
+    let Some(legs) = legs(puppet) else { return false };
+    let first = take.postures[0].clone();
+    let rocks = |posture: &Posture| {
+        legs.iter().all(|leg| posture.places[leg[2]].distance(first.places[leg[2]]) < ROCKING)
+    };
+    let is_down = take.planted && take.contact.iter().flatten().all(|&down| down);
+    if !is_down || !take.postures.iter().all(rocks) {
+        return false;
     }
-    let depth = depth * puppet.anatomy.leg_length() / crate::measure::performance::LEG;
-    puppet.shift(posture, Vec3::NEG_Y * depth);
-    for leg in [left, right] {
-        let [hip, knee, ankle] = leg.map(|joint| posture.places[joint]);
-        let pole = knee + posture.turns[leg[0]] * Vec3::Z * 0.02;
-        let solved = TwoBone { target: ankle + Vec3::Y * depth, pole, soften: 1.0 }.solve([hip, knee, ankle]);
-        puppet.bend(posture, leg, &solved);
+    for posture in &mut take.postures {
+        for leg in legs {
+            let foot = leg[2]..puppet.joints[leg[2]].carried.end;
+            posture.turns[foot.clone()].copy_from_slice(&first.turns[foot]);
+            step(puppet, posture, leg, first.places[leg[2]]);
+        }
     }
+    true
+}
+
+fn legs(puppet: &Puppet) -> Option<[[usize; 3]; 2]> {
+    Some([puppet.limb(Limb::leg(Side::Left))?, puppet.limb(Limb::leg(Side::Right))?])
+}
+
+fn step(puppet: &Puppet, posture: &mut Posture, leg: [usize; 3], target: Vec3) {
+    let places = leg.map(|joint| posture.places[joint]);
+    let pole = places[1] + posture.turns[leg[0]] * Vec3::Z * 0.02;
+    puppet.bend(posture, leg, &TwoBone { target, pole, soften: 1.0 }.solve(places));
 }

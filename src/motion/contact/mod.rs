@@ -25,8 +25,6 @@ mod tests;
 mod track;
 pub(crate) mod wrist;
 
-use glam::Vec3;
-
 use self::beat::Beat;
 use self::cost::Judge;
 pub(crate) use self::keeper::Keeper;
@@ -100,6 +98,7 @@ pub(crate) fn author(
     let beat = Beat::new(script, base.timeline);
     let laps = (beat.timeline.duration / base.timeline.duration.max(0.1)).round().max(1.0);
     let mut take = stage.take(&stretch(base, beat.timeline, laps as usize));
+    let standing = accents::stand(puppet, &mut take);
     accents::add(puppet, &mut take, &beat, &script.accents, cast.side);
 
     let first = beat.first();
@@ -146,9 +145,7 @@ pub(crate) fn author(
         target: mark(target),
         clearance_cm: (!script.is_grip()).then_some(script.target.clearance_cm),
         spans: ends.iter().map(|ends| ends.map(|frame| beat.timeline.time(frame))).collect(),
-        standing: take.planted
-            && take.ground.distance(Vec3::ZERO) < 0.01
-            && take.contact.iter().flatten().all(|&down| down),
+        standing,
     };
     let mut clip = stage.clip(&script.name, &take, ends.as_flattened());
     let facts = clip.facts.get_or_insert_default();
