@@ -1,3 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({ test: { include: ['test/**/*.test.{js,ts}'] } });
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.{js,ts}'],
+    globalSetup: 'test/support/setup.js',
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});

@@ -14,6 +14,8 @@ import type { Travel } from './travel.js';
 const MOST_TWIST = 70 * DEGREE;
 /** The most that the hips come down so that a foot reaches, in leg lengths. */
 const MOST_DROP = 0.12;
+/** In leg lengths a second. */
+const FASTEST_DROP = 2;
 /** The time constant (seconds) with which they rise again. */
 const RECOVERY = 0.08;
 /** They start to come down this many seconds before a foot lands. */
@@ -102,7 +104,7 @@ export class Animator implements Footing {
       const needed = Math.min(legs[side].shortfall, MOST_DROP * legs[side].length);
       drop = Math.max(drop, needed * (feet[side].owner ? 1 : 1 - feet[side].landingIn / REACHING));
     }
-    this.drop = drop;
+    this.drop = drop = Math.min(drop, this.drop + FASTEST_DROP * legs[0].length * this.travel.dt);
     pose[chain.links[0].positionAt + 1] -= drop;
     for (let i = 0; i < chain.links.length; i++) chain.links[i].place.y -= drop;
     for (let side = 0; side < 2; side++) legs[side].solve(pose, feet[side].target);

@@ -1,0 +1,3 @@
+import { generateDemo } from '../../scripts/demo.js';
+
+export const setup = generateDemo;
