@@ -85,10 +85,13 @@ export class Foothold {
   private readonly print = new Print();
   private readonly slope = new Vector3();
   private readonly aim = new Vector3();
+  /** Scales the margin and the notches, for a short leg. */
+  private readonly size: number;
   private floor = 0;
 
   /** The sole and the ankle are those of a foot at rest that points along +Z. */
-  constructor(sole: readonly Vector3[], ankle: Vector3) {
+  constructor(sole: readonly Vector3[], ankle: Vector3, size: number) {
+    this.size = size;
     left.set(1, 0, 0);
     forward.set(0, 0, 1);
     this.print.fit(sole, ankle, this.tilt);
@@ -110,7 +113,7 @@ export class Foothold {
     ahead.copy(swings ? step.ahead : ZERO);
     landing.copy(ankle).setY(0).add(ahead);
     if (swings && step.landingIn > COMMITTED) {
-      way.copy(ahead.length() > NOTCH ? ahead : forward).normalize();
+      way.copy(ahead.length() > NOTCH ? ahead : forward).setLength(this.size);
       this.choose(moment);
     }
     const share = fresh ? 1 : dt / (dt + (swings ? step.landingIn : SETTLE));
@@ -170,7 +173,8 @@ export class Foothold {
     const top = support(moment, place, slope, this.print, rear, front);
     const underMiddle = levelAt(moment, place, slope, this.print.at(0.5, 0.5, offset));
     return (
-      top - Math.min(underMiddle, levelAt(moment, place, slope, this.print.at(0.5, 0.75, offset))) < NOTCH
+      top - Math.min(underMiddle, levelAt(moment, place, slope, this.print.at(0.5, 0.75, offset))) <
+      NOTCH * this.size
     );
   }
 }

@@ -38,6 +38,9 @@ export interface GroundState {
   readonly compression: number;
 }
 
+/** Seconds in which a pelvis that had to sink comes up again. */
+const RECOVERY = 0.12;
+
 const NO_TILT = new Quaternion();
 const NO_SHIFT = new Vector3();
 const shift = new Vector3();
@@ -59,6 +62,8 @@ export class Grounding {
   /** Every node that is read, parents first. */
   private readonly order: Object3D[] = [];
   private readonly saved: { node: Object3D; position: Vector3; quaternion: Quaternion }[];
+  /** How far the pelvis is down so that the feet reach. */
+  private sag = 0;
   private isApplied = false;
   private readonly moment: Moment = { ground: () => 0, metre: 1, dt: 0, floor: 0, airborne: false };
 
@@ -195,7 +200,9 @@ export class Grounding {
       lowest = Math.max(lowest, leg.riseFor(foothold.goal, leg.shortest) - foothold.clearance);
     }
     const wanted = (limbs[0].foothold.base.y + limbs[1].foothold.base.y) / 2 - moment.floor;
-    const pressed = Math.min(wanted, highest) - press;
+    const kept = moment.dt > 0 ? RECOVERY / (RECOVERY + moment.dt) : 0;
+    this.sag = Math.max(0, wanted - highest, this.sag * kept);
+    const pressed = wanted - this.sag - press;
     shift.y = Math.max(lowest, Math.min(highest, Math.max(pressed, capped)));
     this.raised = (shift.y - pressed) * moment.metre;
     for (let side = 0; side < 2; side++) limbs[side].leg.shift(point.set(0, shift.y, 0));

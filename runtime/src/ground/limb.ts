@@ -5,6 +5,9 @@ import { Leg } from './leg.js';
 import { isUnder, Sole } from './sole.js';
 import type { SpringLeg } from './springs.js';
 
+/** Legs shorter than this keep less room from a riser. */
+const FULL_LEG = 0.7;
+
 const intoParent = new Matrix3();
 const local = new Vector3();
 const move = new Vector3();
@@ -78,7 +81,9 @@ export class Limb {
     this.home = frame.worldToLocal(foot.getWorldPosition(new Vector3()));
     const unturn = frame.getWorldQuaternion(new Quaternion()).invert();
     const sole = this.sole.skin(metre).map((point) => point.clone().applyQuaternion(unturn));
-    this.foothold = new Foothold(sole, place(foot, metre, new Vector3()).applyQuaternion(unturn));
+    const ankle = place(foot, metre, new Vector3());
+    const size = Math.min(1, ankle.distanceTo(place(hip, metre, move)) / FULL_LEG);
+    this.foothold = new Foothold(sole, ankle.applyQuaternion(unturn), size);
 
     if (spring) {
       this.spring = { top: node(spring.top), bottom: node(spring.bottom), length: spring.length_m / unit };

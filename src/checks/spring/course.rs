@@ -29,6 +29,8 @@ const LONGEST: f32 = 20.0;
 const RATES: [f32; 2] = [0.5, 2.0];
 /// The most that the passes may mend of a clip that is meant to stand on its floor as it is.
 const MEND: f32 = 0.005;
+/// The default limit of a pop (cm), for a very low step and for the usual one.
+pub(super) const POPS: [f32; 2] = [4.0, 7.5];
 /// A sole under this height has landed.
 const LANDED: f32 = 0.005;
 
@@ -132,7 +134,7 @@ impl Course<'_> {
         let (legs, way, dt) = (self.legs, self.way(), self.terms.fps.recip());
         let (judged, frames) = self.frames();
         let slope = way * if ground == Ground::Slope { self.terms.slope_deg.to_radians().tan() } else { 0.0 };
-        let (height, edge) = (self.terms.step_cm / 100.0, frames[0].ankles[0].x - ON_EDGE);
+        let (height, edge) = (self.terms.step_cm(legs) / 100.0, frames[0].ankles[0].x - ON_EDGE);
         // Who goes nowhere stands with the left foot on the step.
         let is_on_step = |point: Vec3| match self.facts.speed_m_s > 0.0 {
             true => (STEP[0]..STEP[1]).contains(&point.dot(way)),
@@ -205,6 +207,8 @@ impl Course<'_> {
             }
             before.copy_from_slice(world);
         }
+        // A foot that is set on a low step in one frame has popped all the same.
+        lap.pop.limit = Some((75.0 * height).clamp(POPS[0], POPS[1]).max(50.0 * height));
         let speed = |steps: &[f32]| steps.iter().sum::<f32>() / steps.len() as f32 / dt * self.metre;
         Lap { speed: speed(&moves), slide: speed(&slips), ..lap }
     }

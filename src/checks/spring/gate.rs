@@ -55,7 +55,7 @@ pub(super) const DEPTH: Check = Check {
     id: "gate-depth",
     limit: Limit::AtMost(0.1),
     measure: Measure::File(|subject| worst(subject, |lap| &lap.depth)),
-    advice: "plant the clips with `clipwright add`, and give it --rig for spring legs",
+    advice: "plant the clips with `clipwright add` (and --rig for spring legs), or leave a cape out with --ignore NODE",
     fault: Fault { name: "a body 8 cm too low", plant: |specimen| lift(specimen, -8.0) },
     more_faults: &[],
     ..JUMP
@@ -71,7 +71,7 @@ pub(super) const CONTACT: Check = Check {
 
 pub(super) const POPS: Check = Check {
     id: "gate-pops",
-    limit: Limit::AtMost(7.5),
+    limit: Limit::AtMost(super::course::POPS[1]),
     measure: Measure::File(|subject| worst(subject, |lap| &lap.pop)),
     advice: "check the clip's footfalls with `clipwright sheet`: a foot rises for a step only while it swings",
     fault: Fault { name: "footfalls that say the feet never lift", plant: never_lift },
@@ -158,7 +158,8 @@ fn worst(subject: &Subject, figure: fn(&Lap) -> &Figure) -> Finding {
         Err(finding) => return finding,
     };
     let of_run = |run: &Run| {
-        let raised = format!(", where the cap raises the pelvis by up to {:.1} cm", run.lap.raised);
+        let raised =
+            format!(", where a leg at its shortest raises the pelvis by up to {:.1} cm", run.lap.raised);
         run.figure(figure(&run.lap).clone(), if run.lap.raised > 0.1 { &raised } else { "" })
     };
     let absent: Vec<_> = Gait::ALL

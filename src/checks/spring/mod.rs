@@ -9,6 +9,7 @@ mod terms;
 mod tests;
 
 use super::{Check, Setup};
+use crate::formats::criteria::Criteria;
 use crate::formats::rig_file::RigFile;
 use crate::motion::spring::Springs;
 use crate::motion::spring::pass::Legs;
@@ -28,6 +29,14 @@ pub(super) const CHECKS: &[Check] = &[
     gate::CONTACT,
     gate::POPS,
 ];
+
+/// Refuses a `[gate]` table with a mistake in it, before any work is done.
+pub(crate) fn verify_gate(criteria: &Criteria) -> crate::Result<()> {
+    let help = "its keys are idle, walk, run, jump, walk_speed, run_speed, slope_deg, step_cm and fps";
+    criteria.gate.iter().try_for_each(|table| {
+        terms::Terms::read(table).map(drop).map_err(|cause| crate::Error::new(cause, help))
+    })
+}
 
 /// The legs, with the springs of the rig file or else those that a clip stores. The error says why there are none.
 fn legs(setup: &Setup, body: &Body, section: Option<&Section>) -> Result<Legs, String> {

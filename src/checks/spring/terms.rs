@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::motion::spring::pass::Legs;
 use crate::rig::Clip;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,14 +25,14 @@ pub(super) struct Terms {
     run_speed: Option<f32>,
     pub slope_deg: f32,
     /// Of a 1.8 m body.
-    pub step_cm: f32,
+    step_cm: Option<f32>,
     pub fps: f32,
 }
 
 impl Default for Terms {
     fn default() -> Self {
         let (idle, walk, run, jump, walk_speed, run_speed) = Default::default();
-        Self { idle, walk, run, jump, walk_speed, run_speed, slope_deg: 10.0, step_cm: 15.0, fps: 60.0 }
+        Self { idle, walk, run, jump, walk_speed, run_speed, slope_deg: 10.0, step_cm: None, fps: 60.0 }
     }
 }
 
@@ -53,7 +54,7 @@ impl Terms {
             ("walk_speed", terms.walk_speed.unwrap_or(1.0), 1e-4, 1e5),
             ("run_speed", terms.run_speed.unwrap_or(1.0), 1e-4, 1e5),
             ("slope_deg", terms.slope_deg, -35.0, 35.0),
-            ("step_cm", terms.step_cm, 0.0, 50.0),
+            ("step_cm", terms.step_cm.unwrap_or(0.0), 0.0, 50.0),
             ("fps", terms.fps, 10.0, 1000.0),
         ];
         match ranges.into_iter().find(|&(_, value, least, most)| !(least..=most).contains(&value)) {
@@ -62,6 +63,11 @@ impl Terms {
             }
             None => Ok(terms),
         }
+    }
+
+    /// The default is lower for short legs.
+    pub fn step_cm(&self, legs: &Legs) -> f32 {
+        self.step_cm.unwrap_or(15.0 * legs.limbs[0].size)
     }
 
     pub fn speed(&self, gait: Gait) -> Option<f32> {

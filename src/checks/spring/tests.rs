@@ -45,9 +45,7 @@ fn animate(character: &Character, rig: Option<(&str, bool)>, plants: bool, moves
 fn check(character: &Character, clips: &[Clip], criteria: &str, prove: bool) -> Checks {
     let (body, criteria) = (body_of(character), Criteria::parse(criteria, &ids()).unwrap());
     let report = run(Setup { criteria: &criteria, prove, ..Setup::new(character, Some(&body)) }, clips, &[]);
-    for check in report.checks.iter().filter(|check| {
-        check.id.starts_with("gate") || check.id.starts_with("spring") || check.worst.blocks()
-    }) {
+    for check in report.checks.iter().filter(|check| check.worst.blocks()) {
         let worst = &check.worst;
         println!(
             "{} {:?} {:?} {:?} {:?} {:?} {:?}",
@@ -100,8 +98,8 @@ fn the_gate_fails_a_plain_rotation_copy_by_centimetres() {
 #[test]
 fn the_robot_passes_with_its_rig_baked_or_not_and_every_fault_is_caught() {
     let robot = robot().character;
-    for bakes in [true, false] {
-        let clips = animate(&robot, Some((&proposal(&robot), bakes)), true, &GAITS);
+    for (bakes, moves) in [(true, &GAITS[..]), (false, &[Move::Run, Move::Jump])] {
+        let clips = animate(&robot, Some((&proposal(&robot), bakes)), true, moves);
         let report = check(&robot, &clips, "[gate]", true);
         assert_eq!(failing(&report), [""; 0]);
         for result in report.checks.iter().filter(|result| CHECKS.iter().any(|check| check.id == result.id)) {

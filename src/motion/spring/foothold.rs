@@ -80,6 +80,8 @@ impl Print {
 pub(super) struct Foothold {
     /// The sole at rest.
     print: Print,
+    /// Scales the margin and the notches, for a short leg.
+    size: f32,
     /// The point of the plane that is under the ankle, and how the plane rises along x and z.
     pub base: Vec3,
     slope: Vec3,
@@ -94,8 +96,8 @@ pub(super) struct Foothold {
 }
 
 impl Foothold {
-    pub fn new(print: Print) -> Self {
-        Self { print, ..Self::default() }
+    pub fn new(print: Print, size: f32) -> Self {
+        Self { print, size, ..Self::default() }
     }
 
     /// `sole` holds the foot's vertices as the clip poses them.
@@ -121,7 +123,7 @@ impl Foothold {
         let ahead = if swings { step.ahead } else { Vec3::ZERO };
         if swings && step.landing_s > COMMITTED {
             let way = if ahead.length() > NOTCH { ahead.normalize() } else { left.cross(Vec3::Y) };
-            self.aim = self.choose(terrain, flat(ankle) + ahead, left, way);
+            self.aim = self.choose(terrain, flat(ankle) + ahead, left, way * self.size);
         }
         let share = if fresh { 1.0 } else { dt / (dt + if swings { step.landing_s } else { SETTLE }) };
         if fresh || swings || moment.airborne {
@@ -179,7 +181,7 @@ impl Foothold {
             let slope = slope_at(terrain, place + middle);
             let level = |offset: Vec3| terrain(place.x + offset.x, place.z + offset.z) - slope.dot(offset);
             let top = support(terrain, place, slope, &self.print, left, [way * -MARGIN, way * MARGIN]);
-            top - level(middle).min(level(ball)) < NOTCH
+            top - level(middle).min(level(ball)) < NOTCH * self.size
         };
         let notches = (0..=2 * NOTCHES)
             .map(|n| way * NOTCH * n.div_ceil(2) as f32 * if n % 2 == 1 { -1.0 } else { 1.0 });

@@ -9,6 +9,11 @@ use crate::measure::anatomy::Anatomy;
 use crate::measure::soles::Sole;
 use crate::rig::{Body, Character, Role, Side, Skeleton, Transform};
 
+/// Seconds in which a pelvis that had to sink comes up again.
+const RECOVERY: f32 = 0.12;
+/// Legs shorter than this (m) take smaller steps, and keep less room from a riser.
+const FULL_LEG: f32 = 0.7;
+
 /// A character's legs, prepared once. The passes work in body space.
 pub(crate) struct Legs {
     pub limbs: [Limb; 2],
@@ -28,6 +33,8 @@ pub(crate) struct Limb {
     pub sole: Sole,
     /// With its length in body space.
     pub spring: Option<Spring>,
+    /// 1, or less for a short leg.
+    pub size: f32,
     above_knee: bool,
     /// The body's left, in the foot's space.
     left: Vec3,
@@ -46,8 +53,10 @@ impl Legs {
             let points =
                 sole.surface.points.posed(&rest).map(|point| (point - rest[foot].translation).into());
             let spring = springs.legs[side as usize].clone();
+            let hip = body.roles[&Role::UpperLeg(side)];
             Some(Limb {
-                hip: body.roles[&Role::UpperLeg(side)],
+                hip,
+                size: (rest[hip].translation.distance(rest[foot].translation) / FULL_LEG).min(1.0),
                 knee,
                 foot,
                 above_knee: knee
@@ -101,13 +110,15 @@ pub(crate) struct Grounding<'a> {
     /// From character space to that of the ground.
     place: Affine3A,
     points: Vec<Vec3>,
+    /// How far the pelvis is down so that the feet reach.
+    sag: f32,
 }
 
 impl<'a> Grounding<'a> {
     pub fn new(skeleton: &'a Skeleton, legs: &'a Legs) -> Self {
-        let feet = legs.limbs.each_ref().map(|limb| Foothold::new(limb.print));
+        let feet = legs.limbs.each_ref().map(|limb| Foothold::new(limb.print, limb.size));
         let world = vec![Affine3A::IDENTITY; skeleton.len()];
-        Self { skeleton, legs, feet, world, place: legs.to_body, points: Vec::new() }
+        Self { skeleton, legs, feet, world, place: legs.to_body, points: Vec::new(), sag: 0.0 }
     }
 
     /// Sets `world` to a pose whose body space has its origin at `origin`, and changes nothing.
@@ -140,6 +151,10 @@ impl<'a> Grounding<'a> {
             clearance: self.feet[side].clearance,
         });
         let wanted = left.base.y.midpoint(right.base.y) - moment.floor;
+        let kept = if moment.dt > 0.0 { RECOVERY / (RECOVERY + moment.dt) } else { 0.0 };
+        let (free, owed) = pelvis_rise(&demands, wanted, 0.0);
+        self.sag = (wanted - free + owed).max(self.sag * kept);
+        let wanted = wanted - self.sag;
         let (rise, raised) = pelvis_rise(&demands, wanted, moment.compression.clamp(0.0, 1.0) * legs.drop);
         let shift = sway.with_y(rise);
         self.slide(pose, legs.pelvis, shift);
