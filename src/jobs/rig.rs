@@ -19,8 +19,6 @@ const NOTABLE: f32 = 0.001;
 
 /// A rig file, read against one character.
 pub(crate) struct Rig {
-    /// For the checks.
-    pub text: String,
     file: RigFile,
     springs: Springs,
     legs: Legs,
@@ -70,7 +68,7 @@ impl Rig {
                 "name them in a map file, with --map",
             )
         })?;
-        Ok(Self { text: text.to_owned(), file, springs, legs, bakes })
+        Ok(Self { file, springs, legs, bakes })
     }
 
     /// The joints that the stage's puppet must key the translation of.
