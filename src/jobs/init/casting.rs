@@ -9,6 +9,8 @@ use crate::jobs::build::Slot;
 const RUN_PACE: f32 = 2.7;
 /// A gait serves a direction up to this many degrees off it.
 const OFF_COURSE: f32 = 30.0;
+/// In a gait, unlike a flip or a dance, the chest and head turn by less than this many degrees.
+const UPRIGHT: f32 = 60.0;
 /// The slow and the fast slot of each heading.
 const GAITS: [(f32, Slot, Slot); 4] = [
     (0.0, Slot::Walk, Slot::Run),
@@ -82,8 +84,9 @@ impl Found {
                     1.0
                 };
                 let is_named = says_run || says_walk || self.says(&["straf", "step"]);
-                let repeats = is_named || facts.looping && self.pace > 0.5 || facts.cycles >= 1.5;
-                (repeats && (self.pace > lean * RUN_PACE) == (slot == fast)).then_some(
+                let is_steady =
+                    self.unrest < UPRIGHT && (facts.looping && self.pace > 0.5 || facts.cycles >= 1.5);
+                ((is_named || is_steady) && (self.pace > lean * RUN_PACE) == (slot == fast)).then_some(
                     off / 10.0
                         + penalty(!is_named, 5.0)
                         + penalty(!facts.looping, 3.0)

@@ -17,6 +17,8 @@ const CELL_PX: usize = 150;
 pub(super) const COLUMNS: usize = 8;
 const POSES_PER_SECOND: f32 = 14.0;
 const MAX_ROWS: usize = 3;
+/// Each adds about 0.3 MB to the page. Later clips are only listed.
+const MAX_FILMS: usize = 100;
 
 pub(in crate::jobs::build) struct Pictures {
     /// By clip name.
@@ -83,7 +85,7 @@ pub(in crate::jobs::build) fn draw(
         render::sheet(&[Strip::new(&figure, clip)], &layout).map(|picture| Some(url(&picture)))
     };
     Ok(Pictures {
-        films: in_order(clips.par_iter().with_max_len(1).map(film))?.into_iter().collect(),
+        films: in_order(clips.par_iter().take(MAX_FILMS).with_max_len(1).map(film))?.into_iter().collect(),
         worst: in_order(failed(checks).collect::<Vec<_>>().into_par_iter().map(worst))?,
     })
 }
