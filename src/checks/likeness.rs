@@ -18,6 +18,8 @@ use crate::rig::{Role, Side};
 const POSES: usize = 8;
 /// Degrees. Where no pass has moved a limb, all of its error is that of the aligned reference poses.
 const ALIGNED: f32 = 3.0;
+/// Degrees. Short arms reach a long way round a large body to meet as the source's hands do.
+const REACHING: f32 = 50.0;
 /// A limb that is off by more than this (degrees), and this near the floor (m), was lifted out of it on purpose.
 const LIFTED: f32 = 20.0;
 const NEAR_FLOOR: f32 = 0.08;
@@ -113,7 +115,11 @@ fn errors(case: &Case) -> Option<Arc<Errors>> {
             }
         }
         let limit = is_plain_copy(case).then_some(ALIGNED);
-        Errors { direction: Figure { limit, ..direction }, roll: Figure { limit, ..roll } }
+        let reaching = case.section("arms_moved").map(|_| REACHING);
+        Errors {
+            direction: Figure { limit: limit.or(reaching), ..direction },
+            roll: Figure { limit, ..roll },
+        }
     }))
 }
 

@@ -103,7 +103,11 @@ fn scale_root(specimen: &mut Specimen) {
     let character = &specimen.character;
     // A mesh that is in centimetres, or that is scaled along with its joints, would still fit them.
     let would_fit = |mesh: &Mesh| extent(mesh) > LIFE_SIZE.end || character.skeleton.is_under(mesh.node, top);
-    if !character.meshes.iter().any(|mesh| mesh.skin.is_some() && would_fit(mesh)) {
+    // So would one under a scale of 0.01, which is then back at the size that it was bound at.
+    let above =
+        character.skeleton.parent_world(top, &character.skeleton.world(&character.skeleton.rest_pose()));
+    let cancels = (100.0 * above.matrix3.x_axis.length() - 1.0).abs() < 0.05;
+    if !cancels && !character.meshes.iter().any(|mesh| mesh.skin.is_some() && would_fit(mesh)) {
         specimen.character.to_mut().skeleton.nodes[top].rest.scale *= 100.0;
     }
 }

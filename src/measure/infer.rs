@@ -8,6 +8,10 @@ use super::timeline::quantile;
 use crate::rig::turns::{aim, angle_between, arc, flat, mean};
 use crate::rig::{Role, Side};
 
+/// Radians that the line from ankle to toe joint slopes by in a flat foot.
+const USUAL_FLAT: f32 = 0.55;
+const STEEPEST_FLAT: f32 = 0.87;
+
 /// Corrects `anatomy` by what performances captured with it show. They must be captured again afterwards.
 pub(super) fn neutral_pose(anatomy: &mut Anatomy, performances: &[Performance]) {
     let frames: Vec<_> =
@@ -51,7 +55,10 @@ pub(super) fn neutral_pose(anatomy: &mut Anatomy, performances: &[Performance]) 
                 let toes = p.tracks[foot + 1].places[frame] - p.tracks[foot].places[frame];
                 let knee = p.tracks[foot - 1].turns[frame] * fixes[foot - 1] * Vec3::Z;
                 let level = aim([Vec3::Y, Vec3::Z], [Vec3::Y, flat(if has_toes { toes } else { knee })]);
-                p.tracks[index].turns[frame].inverse() * level
+                // A foot that points down even at its lowest never stands.
+                let pitch = (-toes.y).atan2(flat(toes).length());
+                let pointed = if has_toes && pitch > STEEPEST_FLAT { pitch - USUAL_FLAT } else { 0.0 };
+                p.tracks[index].turns[frame].inverse() * level * Quat::from_rotation_x(pointed)
             }));
         }
     }

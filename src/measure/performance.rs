@@ -2,12 +2,14 @@
 //!
 //! It is in body space (see `anatomy`), scaled so that the performer's leg has a standard length.
 
+use std::borrow::Cow;
+
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::anatomy::{Anatomy, Limb, Part};
 use super::timeline::{Timeline, smoothstep};
 use crate::rig::turns::{arc, flat, rotation_of};
-use crate::rig::{Body, Character, Clip, Role, Sampler, Side, slerp};
+use crate::rig::{Body, Channel, Character, Clip, Interpolation, Role, Sampler, Side, slerp};
 
 /// Thigh plus shin of a 1.8 m human, in metres.
 pub(crate) const LEG: f32 = 0.85;
@@ -53,7 +55,8 @@ impl Performance {
     ) -> Self {
         let skeleton = &character.skeleton;
         let nodes = skeleton.order_for(anatomy.segments.iter().map(|segment| segment.node));
-        let mut sampler = Sampler::only(clip, &nodes);
+        let clip = joined(clip);
+        let mut sampler = Sampler::only(&clip, &nodes);
         let (mut pose, mut world) = (skeleton.rest_pose(), body.world.clone());
         let (facing, to_character) = (rotation_of(anatomy.to_body.matrix3), anatomy.to_body.inverse());
         // Each segment's standard axes and its start, in its node's space.
@@ -252,4 +255,24 @@ impl Performance {
     pub fn travel(&self) -> Vec3 {
         flat(self.pelvis(self.timeline.steps) - self.pelvis(0))
     }
+}
+
+/// Stepped keys as dense as frames are samples of a motion, in which a foot stands or swings: they are joined by lines.
+fn joined(clip: &Clip) -> Cow<'_, Clip> {
+    const SLOWEST_RATE: f32 = 7.0;
+    let is_sampled = |channel: &Channel| {
+        let times = &channel.times;
+        channel.interpolation == Interpolation::Step
+            && times.len() > 2
+            && (times.len() - 1) as f32 > SLOWEST_RATE * (times[times.len() - 1] - times[0])
+    };
+    let mut clip = Cow::Borrowed(clip);
+    if clip.channels.iter().any(is_sampled) {
+        clip.to_mut()
+            .channels
+            .iter_mut()
+            .filter(|c| is_sampled(c))
+            .for_each(|c| c.interpolation = Interpolation::Linear);
+    }
+    clip
 }

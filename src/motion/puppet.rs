@@ -235,6 +235,17 @@ fn detached(character: &Character, anatomy: &Anatomy) -> BTreeMap<usize, usize> 
     });
     let mut detached: BTreeMap<_, _> =
         pairs.filter(|&(node, before)| !character.skeleton.is_under(node, before)).collect();
+    // A collarbone with no role comes along with its arm.
+    for arm in Side::BOTH.map(|side| anatomy.segment(Role::UpperArm(side)).node) {
+        let is_own = |&above: &usize| {
+            character.skeleton.nodes[above].is_joint && !character.skeleton.is_under(hips, above)
+        };
+        if let Some(collarbone) =
+            character.skeleton.parent(arm).filter(is_own).filter(|_| detached.contains_key(&arm))
+        {
+            detached.insert(collarbone, chest);
+        }
+    }
     // What hangs from a detached segment comes with it.
     let tops: Vec<_> = detached.iter().map(|(&node, &before)| (node, before)).collect();
     detached.retain(|&node, before| {

@@ -13,14 +13,14 @@ use crate::rig::turns::{angle_about, flat};
 const OFF_STAGE: f32 = 0.6;
 
 /// Brings a performance that starts somewhere else, or facing elsewhere, to the origin facing forward.
-/// `raw` says that its place is an accident, as in mocap; an authored stance is often turned on purpose.
+/// `raw` says that its place is an accident, as in mocap; an authored stance or sidestep may be side-on on purpose.
 /// Returns the turn in degrees.
 pub(crate) fn centre(performance: &mut Performance, raw: bool) -> f32 {
-    let yaw = facing(performance, if raw { 20.0 } else { 60.0 }).map_or(0.0, |facing| {
+    let yaw = facing(performance, if raw { 20.0 } else { 125.0 }).map_or(0.0, |facing| {
         // The way that a walk goes tells its facing better than its swaying body does.
         let travel = performance.travel();
         let heading = travel.x.atan2(travel.z);
-        let walks_ahead = travel.length() > 0.5 && (heading - facing).cos() > 25_f32.to_radians().cos();
+        let walks_ahead = travel.length() > 0.5 && (heading - facing).cos() > 50_f32.to_radians().cos();
         -if walks_ahead { heading } else { facing }
     });
     let start = glam::Quat::from_rotation_y(yaw) * performance.pelvis(0);
@@ -31,7 +31,7 @@ pub(crate) fn centre(performance: &mut Performance, raw: bool) -> f32 {
 
 /// Where the body faces at the start, if hips, chest and head are upright and all turned by more than `degrees`.
 fn facing(performance: &Performance, degrees: f32) -> Option<f32> {
-    let opening = performance.timeline.steps_in(0.5) + 1;
+    let opening = performance.timeline.steps_in(0.1) + 1;
     let mut sum = Vec3::ZERO;
     for track in [performance.track(Role::Hips), performance.chest(), performance.head()] {
         let [left, up] = [Vec3::X, Vec3::Y]

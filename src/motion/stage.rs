@@ -23,8 +23,14 @@ impl<'a> Stage<'a> {
 
     /// Retargets and plants.
     pub fn take(&self, performance: &Performance) -> Take {
+        self.take_with(performance, |_| {})
+    }
+
+    /// With a pass before the planting, since the floor has the last word.
+    pub fn take_with(&self, performance: &Performance, pass: impl FnOnce(&mut Take)) -> Take {
         let ground = Ground::find(performance);
         let mut take = Take::new(self.puppet, performance, &ground);
+        pass(&mut take);
         if let Some(planter) = &self.planter {
             planter.plant(&mut take, performance, &ground);
         }

@@ -12,6 +12,7 @@ mod tests;
 pub(crate) use knight::Knight;
 #[cfg(test)]
 pub(crate) use knight::{Shield, Sword};
+#[cfg(test)]
 pub(crate) use model::Sample;
 pub(crate) use motions::{Move, actor};
 pub(crate) use robot::robot;

@@ -14,6 +14,7 @@ use crate::jobs::rig::Rig;
 use crate::measure::anatomy::Part;
 use crate::measure::performer::Performer;
 use crate::motion::bake::Baker;
+use crate::motion::contact::Keeper;
 use crate::motion::plant::Planter;
 use crate::motion::puppet::{Puppet, Rigging};
 use crate::motion::root;
@@ -49,6 +50,17 @@ pub(crate) fn with_stage<T>(
     sliding: &[usize],
     work: impl FnOnce(&Stage) -> Result<T>,
 ) -> Result<T> {
+    prepare(base, body, options, sliding, |stage, _, _| work(stage))
+}
+
+/// `work` also gets the ignored meshes and, per mesh and vertex, whether it is a held prop's.
+fn prepare<T>(
+    base: &Asset,
+    body: &Body,
+    options: &AddOptions,
+    sliding: &[usize],
+    work: impl FnOnce(&Stage, &[usize], &[Vec<bool>]) -> Result<T>,
+) -> Result<T> {
     let character = &base.character;
     let root = match options.root {
         RootMotion::Extract => Some(travel_node(base, body)?),
@@ -62,7 +74,7 @@ pub(crate) fn with_stage<T>(
     let planter =
         || (!options.no_plant).then(|| Planter::new(&puppet, &ignored, |mesh, vertex| held[mesh][vertex]));
     let (planter, baker) = rayon::join(planter, || Baker::new(&puppet, &keyed));
-    work(&Stage::new(&puppet, planter, baker))
+    work(&Stage::new(&puppet, planter, baker), &ignored, &held)
 }
 
 /// The root joint, or else the node that the whole rig hangs from.
@@ -94,8 +106,11 @@ pub(crate) fn convert<'a, 'e>(
             uppers.insert(spec, one_performance(spec, options)?);
         }
     }
-    with_stage(base, body, options, &rig.map(Rig::sliding).unwrap_or_default(), |stage| {
-        let mut performers = sources.performers();
+    prepare(base, body, options, &rig.map(Rig::sliding).unwrap_or_default(), |stage, ignored, held| {
+        let keeper = || {
+            (!options.no_plant).then(|| Keeper::new(stage.puppet, ignored, |mesh, vertex| held[mesh][vertex]))
+        };
+        let (keeper, mut performers) = rayon::join(keeper, || sources.performers());
         // Fingers are most of a rig's joints, and most of the work of reading it.
         if !body.roles.keys().any(|role| matches!(role, Role::Finger(..))) {
             performers
@@ -113,7 +128,10 @@ pub(crate) fn convert<'a, 'e>(
                     let cause = format!("\"{}\": {}", pick.clip.name, error.cause());
                     Error::new(cause, error.help()).in_file(&sources.selection.assets[pick.asset].path)
                 })?;
-            let mut take = stage.take(&edited.performance);
+            let mut arms_moved = false;
+            let mut take = stage.take_with(&edited.performance, |take| {
+                arms_moved = keeper.as_ref().is_some_and(|keeper| keeper.apply(take, &edited.performance));
+            });
             take.last(edited.duration);
             let sprung = rig.map(|rig| rig.press(stage, &edited.performance, &mut take, &pick.clip.name));
             match options.root {
@@ -122,9 +140,11 @@ pub(crate) fn convert<'a, 'e>(
                 RootMotion::Extract => root::extract(stage.puppet, &mut take),
             }
             let mut clip = stage.clip(&pick.clip.name, &take, &[]);
-            clip.facts.get_or_insert_default().events = edited.events;
-            let of_springs = sprung.map(|sprung| sprung.store(clip.facts.get_or_insert_default()));
-            let turned = (turned != 0.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
+            let facts = clip.facts.get_or_insert_default();
+            facts.events = edited.events;
+            facts.more.extend(arms_moved.then(|| ("arms_moved".to_owned(), true.into())));
+            let of_springs = sprung.map(|sprung| sprung.store(facts));
+            let turned = (turned.abs() >= 1.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
             let notes: Vec<_> = turned
                 .into_iter()
                 .chain(edited.notes)
@@ -136,7 +156,7 @@ pub(crate) fn convert<'a, 'e>(
         };
         let (clips, notes): (Vec<_>, Vec<_>) =
             in_order((0..picks.len()).into_par_iter().with_max_len(1).map(one))?.into_iter().unzip();
-        let mut notes = notes.concat();
+        let mut notes = [sources.notes.clone(), notes.concat()].concat();
         if rig.is_none() && stage.planter.as_ref().is_some_and(|planter| !planter.has_legs()) {
             notes.push(
                 "the legs have no knees or ankles, so the feet are kept on the floor but may slide"

@@ -1,7 +1,9 @@
 //! The clips to be added, and the rigs that they come from.
 
+use std::collections::HashMap;
 use std::path::Path;
 
+use glam::Quat;
 use rayon::prelude::*;
 
 use super::AddOptions;
@@ -11,7 +13,8 @@ use crate::jobs::map::Maps;
 use crate::measure::performance::Performance;
 use crate::measure::performer::Performer;
 use crate::motion::root;
-use crate::rig::{Body, Character, Clip};
+use crate::rig::turns::angle_between;
+use crate::rig::{Body, Channel, Character, Clip, Interpolation, Property, Role};
 use crate::{Error, Result};
 
 /// Picked clips, with the body of each file that they come from.
@@ -19,6 +22,7 @@ pub(crate) struct Sources {
     pub selection: Selection,
     /// One per asset of the selection.
     pub bodies: Vec<Body>,
+    pub notes: Vec<String>,
 }
 
 impl Sources {
@@ -34,7 +38,16 @@ impl Sources {
         }
         let assets = selection.assets.par_iter().enumerate();
         let bodies = in_order(assets.map(|(index, asset)| maps.source(asset, &clips_of(&selection, index))))?;
-        Ok(Self { selection, bodies })
+        let mended = selection
+            .picks
+            .iter_mut()
+            .filter_map(|pick| drop_stray_first_frame(&mut pick.clip).then_some(&pick.clip.name));
+        let notes = mended
+            .map(|name| {
+                format!("\"{name}\": its first frame is a pose of its own, and is replaced by the second")
+            })
+            .collect();
+        Ok(Self { selection, bodies, notes })
     }
 
     /// One per asset of the selection.
@@ -73,6 +86,31 @@ pub(crate) fn one_performance(spec: &str, options: &AddOptions) -> Result<Perfor
     Ok(sources.perform(&sources.performers(), 0).0)
 }
 
+/// Mocap that was converted from BVH often opens with a T-pose: several joints jump, and then go on calmly.
+fn drop_stray_first_frame(clip: &mut Clip) -> bool {
+    const JUMP: f32 = 0.6; // radians
+    let start = clip.start();
+    let is_framed = |c: &Channel| {
+        c.interpolation != Interpolation::Cubic && c.times.len() > 3 && c.times[1] < start + 0.05
+    };
+    let jumps =
+        clip.channels.iter().filter(|c| c.property == Property::Rotation && is_framed(c)).filter(|c| {
+            let step = |key: usize| {
+                angle_between(
+                    Quat::from_slice(&c.values[4 * key..]),
+                    Quat::from_slice(&c.values[4 * key + 4..]),
+                )
+            };
+            step(0) > JUMP && step(0) > 8.0 * step(1)
+        });
+    let is_stray = jumps.count() >= 2;
+    for channel in clip.channels.iter_mut().filter(|channel| is_stray && is_framed(channel)) {
+        let width = channel.width();
+        channel.values.copy_within(width..2 * width, 0);
+    }
+    is_stray
+}
+
 fn clips_of(selection: &Selection, asset: usize) -> Vec<&Clip> {
     selection.picks.iter().filter(|pick| pick.asset == asset).map(|pick| &pick.clip).collect()
 }
@@ -94,10 +132,10 @@ fn lend_pose(path: &Path, maps: &Maps, sources: &mut [Asset]) -> Result<()> {
     };
     let mut lent = false;
     for Asset { character, .. } in sources {
-        let nodes: std::collections::HashMap<_, _> =
+        let nodes: HashMap<_, _> =
             (0..character.skeleton.len()).map(|node| (name(character, node), node)).collect();
         let twin = |node: usize| nodes.get(&name(&lender.character, node)).copied();
-        let is_main = |role: &crate::rig::Role| !matches!(role, crate::rig::Role::Finger(..));
+        let is_main = |role: &Role| !matches!(role, Role::Finger(..));
         if !body.roles.iter().filter(|(role, _)| is_main(role)).all(|(_, &node)| twin(node).is_some()) {
             continue;
         }

@@ -47,7 +47,10 @@ fn name(takes: &mut [Take], stem: &str) {
     let spelled: HashSet<_> = takes.iter().map(|take| take.written.clone()).collect();
     let mut given = HashSet::new();
     for take in takes {
-        if lone && take.real && is_generic(&take.written) {
+        if lone
+            && take.real
+            && (is_generic(&take.written) || take.written.split('|').all(|part| part == stem))
+        {
             take.name = stem.to_owned();
         } else if take.written.is_empty() {
             take.name = format!("{stem}_{}", take.index);

@@ -4,8 +4,8 @@ use glam::Quat;
 
 use super::*;
 use crate::rig::turns::{angle_between, rotation_of};
-use crate::rig::{Node, Skeleton, Transform};
-use crate::samples::disguise;
+use crate::rig::{Interpolation, Node, Skeleton, Transform};
+use crate::samples::{Sample, disguise};
 
 fn edit_nodes(character: &mut Character, edit: impl FnOnce(&mut Vec<Node>)) {
     let mut nodes = character.skeleton.nodes.clone();
@@ -80,6 +80,40 @@ fn a_detached_foot_follows_the_end_of_its_shin() {
     });
     let detached = Target::new(character);
     assert!(detached.distance(&detached.planted(&walk), &plain, &plain.planted(&walk)) < 0.2);
+}
+
+#[test]
+fn limbs_that_hang_from_the_root_follow_the_spine() {
+    let (plain, run) = (unarmed(40.0), perform(Move::Run));
+    let mut character = plain.character.clone();
+    let root = plain.body.root.unwrap();
+    edit_nodes(&mut character, |nodes| {
+        for role in Side::BOTH.into_iter().flat_map(|side| [Role::UpperLeg(side), Role::UpperArm(side)]) {
+            let node = plain.body.roles[&role];
+            nodes[node].parent = Some(root);
+            nodes[node].rest =
+                Transform::from_matrix(&(plain.body.world[root].inverse() * plain.body.world[node]));
+        }
+    });
+    let loose = Target::new(character);
+    assert_eq!(loose.body.hips(), plain.body.hips());
+    assert!(loose.distance(&loose.planted(&run), &plain, &plain.planted(&run)) < 3.0);
+}
+
+#[test]
+fn a_skinless_source_saved_facing_elsewhere_keeps_its_headings() {
+    let Sample { character: mut source, roles } = actor();
+    edit_nodes(&mut source, |nodes| nodes[roles[&Role::Hips]].rest.rotation *= Quat::from_rotation_y(-1.45));
+    source.skins.clear();
+    assert!(perform_on(&source, &Move::Left.clip()).travel().normalize().x > 0.99);
+}
+
+#[test]
+fn stepped_frames_walk_as_joined_ones_do() {
+    let (knight, mut clip) = (Target::knight(), Move::Walk.clip());
+    clip.channels.iter_mut().for_each(|channel| channel.interpolation = Interpolation::Step);
+    let stepped = knight.planted(&perform_on(&actor().character, &clip));
+    assert!(knight.distance(&stepped, &knight, &knight.planted(&perform(Move::Walk))) < 0.1);
 }
 
 #[test]

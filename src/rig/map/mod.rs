@@ -79,6 +79,17 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
     if own_up != up && reference.rise().normalize_or_zero().dot(up) < 0.5 {
         figure = stance::carry(figure, &roles, Quat::from_rotation_arc(own_up, up), Vec3::ZERO);
     }
+    if !skinned && overrides.forward.is_none() && up == Vec3::Y {
+        // With no skin, the pose may be a leftover frame of some other clip. It then faces +Z, as files do.
+        let (posed, moving) = (
+            Stance::of(&roles, &figure.world).left().cross(up),
+            stances.iter().map(|s| s.left().cross(up)).sum::<Vec3>(),
+        );
+        if !neutral || posed.z < 0.7 * posed.length() && moving.z > moving.dot(posed.normalize_or_zero()) {
+            figure =
+                stance::carry(figure, &roles, Quat::from_rotation_y(-posed.x.atan2(posed.z)), Vec3::ZERO);
+        }
+    }
     let forward = overrides.forward.and_then(|forward| forward.reject_from(up).try_normalize());
     let forward = forward.unwrap_or_else(|| Stance::of(&roles, &figure.world).forward(up));
 
@@ -88,6 +99,8 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
         // A bare skeleton's neutral pose is often left at the origin. Its floor is where its clips stand.
         let stood = stances.iter().map(|stance| stance.lowest(up)).fold(f32::MAX, f32::min);
         let stood = stood - (Stance::of(&roles, &figure.world).lowest(up) - soles);
+        // Posed feet a little over level 0 hang in the air.
+        let stood = if !neutral && (0.0..0.12 * (top - soles)).contains(&stood) { 0.0 } else { stood };
         let shift = overrides.floor.unwrap_or(level(stood, top - soles)) - soles;
         figure = stance::carry(figure, &roles, Quat::IDENTITY, up * shift);
         (soles, top) = (soles + shift, top + shift);
@@ -147,7 +160,9 @@ fn find_roles(
         }
         tried.push((figure, found));
     }
-    let told = pins.has(Kind::Leg) && pins.has(Kind::Arm);
+    // A clip that crouches throughout looks like a beast's, but no beast has thumbs.
+    let has_thumbs = !tree.weighed && tree.nodes.iter().any(|&node| tree.part(node) == names::Part::Thumb);
+    let told = has_thumbs || pins.has(Kind::Leg) && pins.has(Kind::Arm);
     if !told && 2 * tried.iter().filter(|(_, found)| found.on_all_fours).count() > tried.len() {
         return Err(refusal::quadruped());
     }

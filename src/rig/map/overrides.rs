@@ -146,8 +146,8 @@ fn out_of_order(skeleton: &Skeleton, roles: &Roles, role: Role) -> Option<(Role,
         LowerArm(side) => Some(UpperArm(side)),
         Hand(side) | Finger(side, _, 0) => Some(LowerArm(side)),
         Finger(side, finger, segment) => Some(Finger(side, finger, segment - 1)),
-        Neck | Shoulder(_) => Some(Hips),
-        Hips | UpperLeg(_) | Foot(_) => None,
+        Neck => Some(Hips),
+        Hips | Shoulder(_) | UpperLeg(_) | Foot(_) => None,
     };
     let node = *roles.get(&role)?;
     let (above, top) = std::iter::successors(carrier(&role), carrier)

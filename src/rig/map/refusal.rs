@@ -26,7 +26,11 @@ pub(super) fn check_roles(tree: &Tree, roles: &Roles, has_legs: bool) -> Result<
     if missing.is_empty() {
         let hips = roles[&Role::Hips];
         let arms = Side::BOTH.map(|side| roles[&Role::UpperArm(side)]);
-        let Some(arm) = arms.into_iter().find(|&arm| !tree.under(arm, hips)) else { return Ok(()) };
+        let Some(arm) =
+            arms.into_iter().find(|&arm| !tree.under(arm, hips) && !roles.contains_key(&Role::Spine))
+        else {
+            return Ok(());
+        };
         return Err(Error::new(
             format!(
                 "the arm at {} does not hang from the hips, {}",

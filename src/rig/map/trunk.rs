@@ -34,13 +34,13 @@ pub(super) fn roles(figure: &Figure, frame: &Frame, pins: &Pins) -> Roles {
     }
     let [thighs, arms] = [&frame.legs, &frame.arms].map(|pair| pair.limbs.map(|limb| limb.upper));
     let [pelvis, shoulders] = [thighs, arms].map(|[a, b]| figure.at(a).midpoint(figure.at(b)));
-    let Some(fork) = frame.arms.fork else { return roles };
-    let Some(hips) = pins.node(Role::Hips).or_else(|| hips(figure, thighs, fork, pelvis, shoulders)) else {
-        return roles;
-    };
+    let in_limb = |node: usize| thighs.iter().chain(&arms).any(|&limb| tree.under(node, limb));
+    let loose = loose_spine(figure, frame.arms.fork, pelvis, shoulders, &in_limb);
+    let Some(fork) = loose.map(|(_, chest)| chest).or(frame.arms.fork) else { return roles };
+    let found = || loose.map(|(hips, _)| hips).or_else(|| hips(figure, thighs, fork, pelvis, shoulders));
+    let Some(hips) = pins.node(Role::Hips).or_else(found) else { return roles };
     roles.insert(Role::Hips, hips);
 
-    let in_limb = |node: usize| thighs.iter().chain(&arms).any(|&limb| tree.under(node, limb));
     let head = pins.node(Role::Head).or_else(|| {
         // The neck may leave the spine a joint below the arms.
         let tops = tree.skeleton.lineage(fork).take(2).filter(|&top| tree.under(top, hips));
@@ -79,6 +79,31 @@ pub(super) fn roles(figure: &Figure, frame: &Frame, pins: &Pins) -> Roles {
         roles.extend(clavicle.map(|node| (Role::Shoulder(side), node)));
     }
     roles
+}
+
+/// The hips and the chest of a spine that the arms do not hang from, as in an export of Rigify's deform bones.
+fn loose_spine(
+    figure: &Figure,
+    arms: Option<usize>,
+    pelvis: Vec3,
+    shoulders: Vec3,
+    in_limb: &dyn Fn(usize) -> bool,
+) -> Option<(usize, usize)> {
+    let (tree, trunk) = (figure.tree, shoulders - pelvis);
+    let rise = |node: usize| (figure.at(node) - pelvis).dot(trunk) / trunk.length_squared();
+    if arms.is_some_and(|fork| rise(fork) > -0.3 && tree.joint[fork]) {
+        return None;
+    }
+    let is_central =
+        |node: usize| figure.at(node).distance(pelvis + trunk * rise(node)) < 0.25 * trunk.length();
+    let is_trunk = |&node: &usize| tree.joint[node] && is_central(node) && !in_limb(node) && !tree.idle(node);
+    let bears_a_neck = |&node: &usize| tree.subtree(node).any(|above| is_trunk(&above) && rise(above) > 1.0);
+    let chests =
+        tree.nodes.iter().copied().filter(is_trunk).filter(|&node| (0.4..0.97).contains(&rise(node)));
+    let chest = best(chests.filter(bears_a_neck), rise)?;
+    let hips =
+        tree.skeleton.lineage(chest).filter(|node| is_trunk(node) && rise(*node).abs() < 0.3).last()?;
+    Some((hips, chest))
 }
 
 /// The joint that carries the legs and the spine, or a pelvis just above it where the thighs hang from the spine.
