@@ -144,7 +144,8 @@ pub(crate) fn convert<'a, 'e>(
             facts.events = edited.events;
             facts.more.extend(arms_moved.then(|| ("arms_moved".to_owned(), true.into())));
             let of_springs = sprung.map(|sprung| sprung.store(facts));
-            let turned = (turned.abs() >= 1.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
+            let turned =
+                (turned.abs() >= 1.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
             let notes: Vec<_> = turned
                 .into_iter()
                 .chain(edited.notes)

@@ -95,7 +95,7 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
     let picked =
         pattern.map(|pattern| files::pick(&pattern, &names).map_err(|e| e.in_file(&path))).transpose()?;
     let ignored = ignored_meshes(character, &options.ignore).map_err(|error| error.in_file(&path))?;
-    let body = match Maps::read(options.map.as_deref())?
+    let mut body = match Maps::read(options.map.as_deref())?
         .character(&opened.asset, &clips.iter().collect::<Vec<_>>())
     {
         Ok(body) => Some(body),
@@ -106,6 +106,9 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
             None
         }
     };
+    if let (Some(text), Some(file), Some(body)) = (&rig, &options.rig, &mut body) {
+        super::rig::Rig::parse(text, character, body, &ignored, true).map_err(|error| error.in_file(file))?;
+    }
 
     let replaced = base.iter().filter(|_| options.replace).flat_map(|base| base.replaced_by(&clips));
     let replaced: Vec<_> = replaced.collect();
@@ -180,7 +183,8 @@ fn origins<'a>(sources: &'a Sources, performers: &'a [Performer], clips: &[Clip]
 
 /// Reads a criteria file.
 pub(crate) fn read_criteria(path: &Path) -> Result<Criteria> {
-    Criteria::parse(&read_text(path)?, &checks::ids()).map_err(|error| error.in_file(path))
+    let criteria = Criteria::parse(&read_text(path)?, &checks::ids());
+    criteria.and_then(|read| checks::verify_gate(&read).map(|()| read)).map_err(|error| error.in_file(path))
 }
 
 fn read_text(path: &Path) -> Result<String> {
