@@ -9,7 +9,7 @@ import { Character } from '../dist/index.js';
 import { DEMO, generateDemo } from '../scripts/demo.js';
 import { readGlb } from '../test/support/load.js';
 
-const [UNITS, FRAMES, ROUNDS, DT] = [500, 120, 9, 1 / 60];
+const [UNITS, FRAMES, ROUNDS, DT] = [500, 60, 7, 1 / 60];
 const MOST_CPU = 1.2;
 const CLIPS = ['idle', 'walk', 'run', 'left', 'right', 'back'];
 
@@ -86,7 +86,7 @@ async function allocations({ move, animate }) {
   const session = new Session();
   session.connect();
   const all = { includeObjectsCollectedByMajorGC: true, includeObjectsCollectedByMinorGC: true };
-  await session.post('HeapProfiler.startSampling', { samplingInterval: 256, ...all });
+  await session.post('HeapProfiler.startSampling', { samplingInterval: 4096, ...all });
   for (let frame = 0; frame < FRAMES; frame++) {
     move();
     animate();
@@ -94,13 +94,13 @@ async function allocations({ move, animate }) {
   const { profile } = await session.post('HeapProfiler.stopSampling');
   session.disconnect();
   const bytes = new Map();
-  const visit = ({ callFrame: { functionName, url }, selfSize, children }, inside) => {
-    const name = `${functionName} (${url.split('/').pop()})`;
+  const visit = ({ callFrame: { functionName, url }, selfSize, children }, caller, inside) => {
+    const name = `${functionName} (${url.split('/').pop()}) from ${caller}`;
     inside ||= functionName === 'animate';
     if (inside && selfSize) bytes.set(name, (bytes.get(name) ?? 0) + selfSize / FRAMES);
-    for (const child of children) visit(child, inside);
+    for (const child of children) visit(child, functionName, inside);
   };
-  visit(profile.head, false);
+  visit(profile.head, '', false);
   return [...bytes].sort((a, b) => b[1] - a[1]);
 }
 

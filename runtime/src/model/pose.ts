@@ -1,4 +1,5 @@
 import type { Mesh, Quaternion, Vector3 } from 'three';
+import { raw } from '../maths.js';
 import type { Layout, Part } from './layout.js';
 import type { Nodes } from './model.js';
 
@@ -60,7 +61,11 @@ export class Playhead {
 
 // three's `fromArray` and `toArray` see every kind of array in a game, so V8 boxes the numbers that they move.
 export function readTurn(pose: Pose, at: number, turn: Quaternion): Quaternion {
-  return turn.set(pose[at], pose[at + 1], pose[at + 2], pose[at + 3]);
+  raw.x = pose[at];
+  raw.y = pose[at + 1];
+  raw.z = pose[at + 2];
+  raw.w = pose[at + 3];
+  return turn.copy(raw);
 }
 
 export function writeTurn(pose: Pose, at: number, turn: Quaternion): void {

@@ -1,5 +1,5 @@
 import { type Object3D, Quaternion } from 'three';
-import { clamp, DEGREE } from '../maths.js';
+import { DEGREE, raw } from '../maths.js';
 import { type Link, updateLinks } from '../model/chain.js';
 import type { Nodes } from '../model/model.js';
 import { type Pose, PoseWriter, readTurn } from '../model/pose.js';
@@ -77,20 +77,37 @@ export class Animator implements Footing {
    */
   private turnTorso(): void {
     const { pose, spine } = this;
-    const back = -clamp(this.travel.twist, -MOST_TWIST, MOST_TWIST) / 2;
     readTurn(pose, this.repertoire.layout.torso, twist).multiply(share.copy(spine[0].link.turn).conjugate());
-    twist.premultiply(share.set(0, Math.sin(back), 0, Math.cos(back)));
-    const sine = Math.sqrt(twist.x * twist.x + twist.y * twist.y + twist.z * twist.z);
-    if (sine < 1e-6) return;
-    const half = Math.atan(sine / twist.w) / spine.length;
-    const factor = Math.sin(half) / sine;
-    share.set(twist.x * factor, twist.y * factor, twist.z * factor, Math.cos(half));
+    this.turnBack();
+    if (!this.shareOut()) return;
     for (let i = 0; i < spine.length; i++) {
       const { link, below } = spine[i];
       updateLinks(below, pose);
       link.turn.premultiply(share);
       link.storeTurn(pose);
     }
+  }
+
+  private turnBack(): void {
+    const half = -Math.max(-MOST_TWIST, Math.min(MOST_TWIST, this.travel.twist)) / 2;
+    raw.x = raw.z = 0;
+    raw.y = Math.sin(half);
+    raw.w = Math.cos(half);
+    twist.premultiply(share.copy(raw));
+  }
+
+  /** Sets `share` to one joint's part of `twist`, unless that is no turn at all. */
+  private shareOut(): boolean {
+    const sine = Math.sqrt(twist.x * twist.x + twist.y * twist.y + twist.z * twist.z);
+    if (sine < 1e-6) return false;
+    const half = Math.atan(sine / twist.w) / this.spine.length;
+    const factor = Math.sin(half) / sine;
+    raw.x = twist.x * factor;
+    raw.y = twist.y * factor;
+    raw.z = twist.z * factor;
+    raw.w = Math.cos(half);
+    share.copy(raw);
+    return true;
   }
 
   private placeFeet(): void {

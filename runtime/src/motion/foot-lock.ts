@@ -1,5 +1,5 @@
 import { Quaternion, Vector3 } from 'three';
-import { DEGREE, ease, wrap } from '../maths.js';
+import { DEGREE, raw } from '../maths.js';
 import type { Part } from '../model/layout.js';
 import { clear, type Pose, readTurn } from '../model/pose.js';
 import { FootPose } from './foot-pose.js';
@@ -145,7 +145,7 @@ export class FootLock {
     const x = this.anchorX * Math.cos(travel.turn) - this.anchorZ * Math.sin(travel.turn);
     this.anchorZ = this.anchorX * Math.sin(travel.turn) + this.anchorZ * Math.cos(travel.turn) - travel.stepZ;
     this.anchorX = x - travel.stepX;
-    this.anchorYaw = wrap(this.anchorYaw - travel.turn);
+    this.anchorYaw -= travel.turn;
     this.sample(footing, owner, target);
     this.anchor(owner, target);
     this.progress = Math.min(1, this.progress + travel.dt / SETTLE);
@@ -197,7 +197,7 @@ export class FootLock {
     const { residue, target, sole, progress } = this;
     if (progress === 1) return;
     // A step of its own leaves the ground before it travels, and arrives before it lands.
-    const eased = ease(progress);
+    const eased = progress * progress * (3 - 2 * progress);
     residue.share = 1 - (this.stepping ? eased * eased * (3 - 2 * eased) : eased);
     sole.measure(target);
     const arc = this.owner ? 0 : Math.sin(Math.PI * progress);
@@ -225,7 +225,7 @@ export class FootLock {
     this.landedAt = this.stepper.phase;
     this.landedStep = this.stepper.step;
     yaw.copy(own.turn).conjugate().premultiply(target.turn);
-    this.anchorYaw = wrap(2 * Math.atan2(yaw.y, yaw.w));
+    this.anchorYaw = 2 * Math.atan(yaw.y / yaw.w || 0);
     this.anchorX = this.anchorZ = 0;
     this.anchor(owner, own);
     this.anchorX = target.place.x - own.place.x;
@@ -252,8 +252,10 @@ export class FootLock {
       foot.place.x += covered * Math.sin(heading);
       foot.place.z += covered * Math.cos(heading);
     }
-    yaw.set(0, Math.sin(this.anchorYaw / 2), 0, Math.cos(this.anchorYaw / 2));
-    foot.turn.premultiply(yaw);
+    raw.x = raw.z = 0;
+    raw.y = Math.sin(this.anchorYaw / 2);
+    raw.w = Math.cos(this.anchorYaw / 2);
+    foot.turn.premultiply(yaw.copy(raw));
     foot.place.applyQuaternion(yaw);
     foot.place.x += this.anchorX;
     foot.place.z += this.anchorZ;

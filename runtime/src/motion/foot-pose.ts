@@ -1,4 +1,5 @@
 import { Quaternion, Vector3 } from 'three';
+import { raw } from '../maths.js';
 import { FOOT, type Part } from '../model/layout.js';
 import { normalise, type Pose, readTurn, readVector } from '../model/pose.js';
 
@@ -55,8 +56,15 @@ export class FootPose {
   private mix(from: Quaternion, to: Quaternion): Quaternion {
     const a = 1 - this.share;
     const b = from.x * to.x + from.y * to.y + from.z * to.z + from.w * to.w < 0 ? -this.share : this.share;
-    return from
-      .set(a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z, a * from.w + b * to.w)
-      .normalize();
+    const x = a * from.x + b * to.x;
+    const y = a * from.y + b * to.y;
+    const z = a * from.z + b * to.z;
+    const w = a * from.w + b * to.w;
+    const length = Math.sqrt(x * x + y * y + z * z + w * w);
+    raw.x = x / length;
+    raw.y = y / length;
+    raw.z = z / length;
+    raw.w = w / length;
+    return from.copy(raw);
   }
 }

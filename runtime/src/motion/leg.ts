@@ -1,5 +1,5 @@
 import { Quaternion, Vector3 } from 'three';
-import { clamp, wrap } from '../maths.js';
+import { raw } from '../maths.js';
 import { type Chain, type Link, updateLinks } from '../model/chain.js';
 import type { LegJoints } from '../model/layout.js';
 import { type Motion, type Pose, writeTurn } from '../model/pose.js';
@@ -7,6 +7,8 @@ import type { FootPose } from './foot-pose.js';
 
 /** A leg stretches no farther than this share of its length, unless the clip has it straighter. */
 const STRAIGHTEST = 0.998;
+/** The cosine of the tightest bend of a knee. */
+const TIGHTEST = -0.95;
 
 const thigh = new Vector3();
 const shin = new Vector3();
@@ -16,7 +18,10 @@ const spare = new Vector3();
 const bend = new Quaternion();
 const swing = new Quaternion();
 
-/** Two-bone IK on a pose, in the frame's space. It keeps nothing between poses, so units share it. */
+/**
+ * Two-bone IK on a pose, in the frame's space. It keeps nothing between poses, so units share it.
+ * Dot products are spelt out, for the reason given at `raw`.
+ */
 export class Leg {
   readonly hip: Link;
   readonly knee: Link;
@@ -27,6 +32,10 @@ export class Leg {
   /** What `measure` found: how far the hip has to come down for the foot to reach. */
   shortfall = 0;
   private reach = 0;
+  private upper = 0;
+  private lower = 0;
+  /** From the hip to the ankle. */
+  private span = 0;
   /** The knee's axis in the thigh's space, for a leg too straight to show it. */
   private readonly hinge = new Vector3();
   private readonly aboveKnee: Link[];
@@ -45,7 +54,7 @@ export class Leg {
       for (let at = 0; at < poses.length; at += 4 * size) {
         updateLinks(chain.links, Float64Array.from(poses.subarray(at, at + size)));
         this.readBones();
-        this.length = Math.max(this.length, thigh.length() + shin.length());
+        this.length = Math.max(this.length, this.upper + this.lower);
         axis.crossVectors(thigh, shin).addScaledVector(spare.set(1, 0, 0), 1e-4 * thigh.lengthSq());
         this.hinge.add(axis.applyQuaternion(bend.copy(this.hip.turn).conjugate()));
       }
@@ -56,8 +65,7 @@ export class Leg {
   /** Sets `shortfall`. The chain has to be up to date. */
   measure(target: FootPose): void {
     this.readBones();
-    const posed = spare.addVectors(thigh, shin).length();
-    this.reach = Math.max(posed, STRAIGHTEST * (thigh.length() + shin.length()));
+    this.reach = Math.max(this.span, STRAIGHTEST * (this.upper + this.lower));
     aim.subVectors(target.place, this.hip.place);
     const below = Math.sqrt(Math.max(0, this.reach * this.reach - aim.x * aim.x - aim.z * aim.z));
     this.shortfall = Math.max(0, -aim.y - below);
@@ -91,34 +99,53 @@ export class Leg {
   private readBones(): void {
     thigh.subVectors(this.knee.place, this.hip.place);
     shin.subVectors(this.foot.place, this.knee.place);
+    spare.addVectors(thigh, shin);
+    this.upper = Math.sqrt(thigh.x ** 2 + thigh.y ** 2 + thigh.z ** 2);
+    this.lower = Math.sqrt(shin.x ** 2 + shin.y ** 2 + shin.z ** 2);
+    this.span = Math.sqrt(spare.x ** 2 + spare.y ** 2 + spare.z ** 2);
   }
 
   /** Sets `bend` to the turn about the knee's axis that makes the leg as long as `aim`. */
   private bendKnee(): void {
     // Mostly the plane that the leg is in. The hinge takes over as the leg straightens.
     spare.copy(this.hinge).applyQuaternion(this.hip.turn);
-    const bias = 0.3 * thigh.length() * shin.length();
+    const { upper, lower, span } = this;
+    const bias = 0.3 * upper * lower;
     axis.crossVectors(thigh, shin);
-    axis.x += bias * spare.x;
-    axis.y += bias * spare.y;
-    axis.z += bias * spare.z;
-    axis.normalize();
+    let x = axis.x + bias * spare.x;
+    let y = axis.y + bias * spare.y;
+    let z = axis.z + bias * spare.z;
+    const length = Math.sqrt(x * x + y * y + z * z) || 1;
+    x /= length;
+    y /= length;
+    z /= length;
 
-    const along = thigh.dot(axis) * shin.dot(axis);
-    const cos = thigh.dot(shin) - along;
-    const sin = spare.crossVectors(thigh, shin).dot(axis);
-    const squared = Math.min(aim.lengthSq(), this.reach * this.reach);
-    const wanted = (squared - thigh.lengthSq() - shin.lengthSq()) / 2 - along;
-    const angle = Math.acos(clamp(wanted / (Math.sqrt(cos * cos + sin * sin) || 1), -0.95, 1));
-    const half = wrap(angle - Math.atan2(sin, cos)) / 2;
-    const sine = Math.sin(half);
-    bend.set(axis.x * sine, axis.y * sine, axis.z * sine, Math.cos(half));
+    // By the law of cosines, on the parts of the bones that lie across the axis.
+    const along = (thigh.x * x + thigh.y * y + thigh.z * z) * (shin.x * x + shin.y * y + shin.z * z);
+    const cos = (span * span - upper * upper - lower * lower) / 2 - along;
+    const sin = axis.x * x + axis.y * y + axis.z * z;
+    const squared = Math.min(aim.x ** 2 + aim.y ** 2 + aim.z ** 2, this.reach * this.reach);
+    const wanted = (cos + (squared - span * span) / 2) / (Math.sqrt(cos * cos + sin * sin) || 1);
+    const half = (Math.acos(Math.max(TIGHTEST, Math.min(1, wanted))) - Math.atan2(sin, cos)) / 2;
+    raw.x = x * Math.sin(half);
+    raw.y = y * Math.sin(half);
+    raw.z = z * Math.sin(half);
+    raw.w = Math.cos(half);
+    bend.copy(raw);
   }
 
   /** Sets `swing` to the shortest turn from `spare` to `aim`. */
   private swingLeg(): void {
     axis.crossVectors(spare, aim);
-    swing.set(axis.x, axis.y, axis.z, Math.sqrt(spare.lengthSq() * aim.lengthSq()) + spare.dot(aim));
-    swing.normalize();
+    const dot = spare.x * aim.x + spare.y * aim.y + spare.z * aim.z;
+    const crossed = axis.x ** 2 + axis.y ** 2 + axis.z ** 2;
+    const w = Math.sqrt(dot * dot + crossed) + dot;
+    const length = Math.sqrt(crossed + w * w);
+    if (length === 0) return void swing.identity();
+    raw.x = axis.x / length;
+    raw.y = axis.y / length;
+    raw.z = axis.z / length;
+    raw.w = w / length;
+    swing.copy(raw);
   }
 }

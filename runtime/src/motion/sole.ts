@@ -1,5 +1,5 @@
 import { Euler, type Object3D, Quaternion, Vector3 } from 'three';
-import { DEGREE } from '../maths.js';
+import { DEGREE, UP } from '../maths.js';
 import type { LegJoints } from '../model/layout.js';
 import type { Model } from '../model/model.js';
 import { placeOf, verticesOf } from '../model/vertices.js';
@@ -12,6 +12,8 @@ const inverse = new Quaternion();
 export class Sole {
   /** What `measure` found: the height of the lowest point, in the frame's space. */
   lowest = 0;
+  /** The height of the piece's joint. */
+  private level = 0;
   /** In metres, along the axes of the foot and of the toes. */
   private readonly heel: Vector3[];
   private readonly toes: Vector3[];
@@ -30,13 +32,20 @@ export class Sole {
   }
 
   measure(foot: FootPose): void {
-    let lowest = 0;
-    up.set(0, 1, 0).applyQuaternion(inverse.copy(foot.turn).conjugate());
-    for (let i = 0; i < this.heel.length; i++) lowest = Math.min(lowest, up.dot(this.heel[i]));
-    const ball = up.dot(this.ball);
+    const { ball } = this;
+    up.copy(UP).applyQuaternion(inverse.copy(foot.turn).conjugate());
+    this.lowest = this.level = foot.place.y;
+    this.lower(this.heel);
+    this.level += up.x * ball.x + up.y * ball.y + up.z * ball.z;
     up.applyQuaternion(inverse.copy(foot.toes).conjugate());
-    for (let i = 0; i < this.toes.length; i++) lowest = Math.min(lowest, ball + up.dot(this.toes[i]));
-    this.lowest = foot.place.y + lowest;
+    this.lower(this.toes);
+  }
+
+  private lower(points: readonly Vector3[]): void {
+    for (let i = 0; i < points.length; i++) {
+      const { x, y, z } = points[i];
+      this.lowest = Math.min(this.lowest, this.level + up.x * x + up.y * y + up.z * z);
+    }
   }
 }
 

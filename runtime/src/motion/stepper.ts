@@ -79,9 +79,8 @@ export class Stepper {
 
   private readStay({ cycle }: GaitLayer): void {
     const stays = cycle.stays[this.side];
-    const index = this.step % cycle.count;
-    const at = index < 0 ? index + cycle.count : index + 0;
-    const laps = this.step - at;
+    const laps = Math.floor(this.step / cycle.count) * cycle.count;
+    const at = (this.step - laps) | 0;
     this.land = stays[at].land + laps;
     this.lift = stays[at].lift + laps;
     this.next = laps + (at + 1 < cycle.count ? stays[at + 1].land : stays[0].land + cycle.count);
