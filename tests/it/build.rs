@@ -317,7 +317,7 @@ fn names_stay_text_in_the_page_the_module_and_file_names() {
 
 #[test]
 fn a_failure_comes_first_with_its_picture_and_the_glb_is_written() {
-    let project = Project::new(&format!("{HEAD}[criteria.limits]\nmoves = 1000"));
+    let project = Project::new(&format!("{HEAD}[criteria.limits]\nslide = 0"));
     project.build(&[]).exits(1);
     let page = project.text("build/report.html");
     let places =

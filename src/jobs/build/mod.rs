@@ -96,10 +96,10 @@ fn note_file(home: &Home) -> PathBuf {
 
 /// Where a recipe's reports may be: the folder that it names, as far as it can be read, and that of its last build.
 fn output_folders(home: &Home, recipe: Option<&[u8]>) -> Result<Vec<PathBuf>> {
-    let named =
-        recipe.map(|bytes| formats::recipe::salvage(bytes, "output").unwrap_or(DEFAULT_OUTPUT.to_owned()));
+    let named = recipe.and_then(|bytes| formats::recipe::salvage(bytes, "output"));
     let noted = read_record::<Note>(&note_file(home))?.map(|note| note.output);
-    Ok(named.into_iter().chain(noted).map(|folder| home.path(&folder)).collect())
+    let default = (recipe.is_some() && named.is_none() && noted.is_none()).then(|| DEFAULT_OUTPUT.to_owned());
+    Ok([named, noted, default].iter().flatten().map(|folder| home.path(folder)).collect())
 }
 
 fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildReport> {

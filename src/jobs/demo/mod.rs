@@ -19,7 +19,7 @@ const MOVES: &str = "moves.glb";
 const KNIGHT: &str = "knight.glb";
 const ROBOT: &str = "robot.glb";
 const KNIGHT_SHEET: &str = "knight.png";
-/// The robot's jump with neither planting nor springs, for the sheet of before and after.
+/// The robot's jump without its rig file, for the sheet of before and after.
 const STIFF_ROBOT: &str = "robot.stiff.glb";
 const ROBOT_SHEET: &str = "robot.png";
 const OUTPUTS: [&str; 5] = [KNIGHT, ROBOT, KNIGHT_SHEET, STIFF_ROBOT, ROBOT_SHEET];
@@ -89,10 +89,10 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
     ran(&["sheet", &at(KNIGHT), "--views", "quarter", "--poses", "8", "-o", &at(KNIGHT_SHEET), "--force"]);
 
     let output = OutputOptions { force: true, ..Default::default() };
-    let add = AddOptions { output, no_plant: true, ..Default::default() };
+    let add = AddOptions { output, ..Default::default() };
     let [jump, before, after] = [MOVES, STIFF_ROBOT, ROBOT].map(|file| at(file) + "::jump");
     folder.make(STIFF_ROBOT, |file| crate::add(at(BARE_ROBOT), &[&jump], file, &add))?;
-    ran(&["add", &at(BARE_ROBOT), &jump, "--no-plant", "-o", &at(STIFF_ROBOT), "--force"]);
+    ran(&["add", &at(BARE_ROBOT), &jump, "-o", &at(STIFF_ROBOT), "--force"]);
     folder.make(ROBOT_SHEET, |file| crate::sheet(&[&before, &after], file, &sheet))?;
     ran(&["sheet", &before, &after, "--views", "quarter", "-o", &at(ROBOT_SHEET), "--force"]);
 
