@@ -6,10 +6,11 @@ use super::beat::Beat;
 use super::moves::Accents;
 use crate::measure::anatomy::{Limb, Part};
 use crate::measure::performance::LEG;
+use crate::measure::timeline::smoothstep;
 use crate::motion::ik::TwoBone;
 use crate::motion::puppet::{Posture, Puppet};
 use crate::motion::take::Take;
-use crate::rig::Side;
+use crate::rig::{Side, slerp};
 
 /// Between strikes the chest winds back by this share of the twist.
 const WIND_BACK: f32 = 0.6;
@@ -26,12 +27,25 @@ pub(super) fn add(puppet: &Puppet, take: &mut Take, beat: &Beat, accents: &Accen
         (joints(|part| matches!(part, Part::Spine(_))), joints(|part| matches!(part, Part::Neck(_))));
     let wind_back = if beat.touching().count() == beat.contacts.len() { WIND_BACK } else { 0.0 };
     for (posture, moment) in take.postures.iter_mut().zip(&beat.moments) {
+        let arms = Side::BOTH.map(|side| puppet.limb(Limb::arm(side)));
+        let hands = arms.map(|arm| arm.map(|arm| (arm, posture.places[arm[2]], posture.turns[arm[2]])));
         let twist = -side.sign() * accents.twist_deg * (moment.accent - wind_back * (1.0 - moment.accent));
         spread(puppet, posture, &spine, Vec3::new(accents.lean_deg * moment.accent, twist, 0.0));
         // The eyes stay on what is ahead.
         spread(puppet, posture, &neck, Vec3::new(accents.nod_deg * moment.accent, -0.6 * twist, 0.0));
         // Squared, or a straight knee would snap out of its lock.
         dip(puppet, posture, 0.01 * accents.dip_cm * moment.accent.powi(2));
+        // A hand that hangs near the floor stays where planting put it.
+        for (arm, place, turn) in hands.into_iter().flatten() {
+            let share = 1.0 - smoothstep(0.4, 0.55, place.y);
+            if share > 0.0 {
+                let places = arm.map(|joint| posture.places[joint]);
+                let (target, back) = (places[2].lerp(place, share), turn * posture.turns[arm[2]].inverse());
+                let pole = places[1] - posture.turns[0] * Vec3::Z * 0.01;
+                puppet.bend(posture, arm, &TwoBone { target, pole, soften: 1.0 }.solve(places));
+                puppet.turn(posture, arm[2], slerp(Quat::IDENTITY, back, share));
+            }
+        }
     }
 }
 

@@ -42,6 +42,8 @@ use crate::{Error, Event, Result};
 
 /// A move is refused if an arm falls short by more than this (m).
 const SHORTFALL: f32 = 0.003;
+/// The figure in a refusal leaves this share of the arm for an elbow that is not locked.
+const UNLOCKED: f32 = 0.025;
 /// How far a fixed point and a fixed surface reach each way, in centimetres.
 const POINT_CM: f32 = 1.0;
 const SURFACE_CM: f32 = 30.0;
@@ -125,7 +127,12 @@ pub(crate) fn author(
     };
     let (shortfall, frame) = pose(&scene, &mut take, &frames, &plans, &beat);
     if shortfall > SHORTFALL {
-        return Err(out_of_reach(&scene, &target, shortfall, beat.timeline.time(frame)));
+        return Err(out_of_reach(
+            &scene,
+            &target,
+            shortfall + UNLOCKED * scene.arm.length,
+            beat.timeline.time(frame),
+        ));
     }
 
     let mut world = puppet.rest.clone();

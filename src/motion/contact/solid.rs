@@ -5,7 +5,7 @@ use parry3d::bounding_volume::BoundingVolume;
 use parry3d::math::Pose;
 use parry3d::partitioning::TraversalAction;
 use parry3d::query::{self, PointQuery};
-use parry3d::shape::TriMesh;
+use parry3d::shape::{TriMesh, Triangle};
 
 /// Closer than this (m), two surfaces count as crossing.
 pub(crate) const CROSSING: f32 = 2e-5;
@@ -53,8 +53,7 @@ impl Solid {
                 for near in self.0.bvh().intersect_aabb(&bounds.loosened(reach)) {
                     let ours = self.0.triangle(near);
                     if ours.local_aabb().intersects(&bounds.loosened(least)) {
-                        let apart = query::distance(&Pose::IDENTITY, &ours, &Pose::IDENTITY, &theirs);
-                        least = apart.map_or(least, |apart| least.min(apart.distance));
+                        least = least.min(distance(&ours, &theirs));
                     }
                 }
             }
@@ -85,6 +84,34 @@ impl Solid {
         }
         None
     }
+}
+
+fn distance(a: &Triangle, b: &Triangle) -> f32 {
+    let apart = query::distance(&Pose::IDENTITY, a, &Pose::IDENTITY, b).map_or(0.0, |apart| apart.distance);
+    if apart >= CROSSING {
+        return apart;
+    }
+    // GJK now and then finds small triangles touching that are not, so a touch is measured again edge by edge.
+    let mut least = f32::MAX;
+    for (face, other) in [(a, b), (b, a)] {
+        let normal = face.scaled_normal();
+        for edge in other.edges() {
+            let [from, to] = [edge.a, edge.b].map(|end| (end - face.a).dot(normal));
+            let through = if from * to < 0.0 { edge.a.lerp(edge.b, from / (from - to)) } else { edge.a };
+            least = least
+                .min(face.distance_to_local_point(edge.a, true))
+                .min(face.distance_to_local_point(through, true));
+            for own in face.edges() {
+                let (here, there) = query::details::closest_points_segment_segment_with_locations(
+                    &Pose::IDENTITY,
+                    &own,
+                    &edge,
+                );
+                least = least.min(own.point_at(&here).distance(edge.point_at(&there)));
+            }
+        }
+    }
+    least
 }
 
 /// The least and the greatest extent of points along a direction.
