@@ -87,7 +87,7 @@ export class Unit {
 
   /** Whether a foot is locked to the ground: the moment for a footstep's sound or dust is when this turns true. */
   isPlanted(foot: 'left' | 'right'): boolean {
-    return this.motion instanceof Animator && this.motion.feet[foot === 'left' ? 0 : 1]?.owner !== undefined;
+    return this.motion instanceof Animator && this.motion.feet[foot === 'left' ? 0 : 1]?.isDown === true;
   }
 
   /** The game's time at the last `update`, or `NaN`. */

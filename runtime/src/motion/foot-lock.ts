@@ -79,6 +79,13 @@ export class FootLock {
     this.stepper = new Stepper(side, this.part);
   }
 
+  /** Whether the foot is on the ground. A clip that is no gait may lift its own feet, in a kick or a hop. */
+  get isDown(): boolean {
+    if (!this.owner || this.owner instanceof GaitLayer) return this.owner !== undefined;
+    this.sole.measure(this.target);
+    return this.sole.lowest < this.clearance;
+  }
+
   /** The chain has to be up to date. */
   update(footing: Footing, other: FootLock): void {
     const { source } = footing;

@@ -53,7 +53,7 @@ export class Terrain implements GroundState {
     this.airborne = !blend.grounded;
     this.compression = pose[repertoire.layout.compression];
     for (let side = 0; side < feet.length; side++) {
-      this.contact[side] = feet[side].owner ? 1 : 0;
+      this.contact[side] = feet[side].isDown ? 1 : 0;
       this.landingIn[side] = Math.min(1, feet[side].landingIn);
     }
     object.updateWorldMatrix(true, false);
