@@ -27,7 +27,7 @@ fn a_shield_bash_loops_with_four_strikes_on_keys_and_its_checks_are_proved() {
     let report = contact(dir.path(), "shield-bash", &["--json", "--sheet", "hit.png"]).exits(0).json();
     assert_eq!((&report["loop"], &report["hand"]), (&true.into(), &"right".into()));
     assert!(std::fs::read(dir.path().join("hit.png")).unwrap().starts_with(b"\x89PNG"));
-    crate::gltf::assert_valid(&dir.path().join("out.glb"));
+    crate::gltf::assert_valid(dir.path().join("out.glb"));
 
     let clip = &glb_json(dir.path().join("out.glb"))["animations"][0];
     let events = clip["extras"]["clipwright"]["events"].as_array().unwrap();

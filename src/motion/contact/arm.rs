@@ -157,8 +157,10 @@ impl Arm {
 
     fn solve(&self, socket: &Socket, reach: Vec3, swivel: f32) -> Chain {
         // The collarbone rises with a raised arm, and comes forward with one that reaches ahead or across.
-        let lift = 0.3 * (reach.y + 0.2).clamp(0.0, 1.2).powi(2);
-        let ahead = 0.3 * (0.7 * reach.z - 0.7 * reach.x).clamp(0.0, 1.1).powi(2);
+        // A target beyond the arm draws it no farther.
+        let drawn = reach.clamp_length_max(1.05);
+        let lift = 0.3 * (drawn.y + 0.2).clamp(0.0, 1.2).powi(2);
+        let ahead = 0.3 * (0.7 * drawn.z - 0.7 * drawn.x).clamp(0.0, 1.1).powi(2);
         let shrug = Quat::from_scaled_axis(Vec3::new(0.0, -ahead, lift) * self.side.sign());
         let shoulder = socket.pivot + shrug * (socket.shoulder - socket.pivot);
         let target = self.rest[0] + self.sided(reach) * self.length;

@@ -25,6 +25,8 @@ mod tests;
 mod track;
 pub(crate) mod wrist;
 
+use glam::Vec3;
+
 use self::beat::Beat;
 use self::cost::Judge;
 pub(crate) use self::keeper::Keeper;
@@ -33,8 +35,10 @@ use self::plan::Plan;
 use self::record::{Mark, Part, Record};
 use self::scene::{Frame, Scene};
 use super::edit::time::stretch;
+use super::puppet::Puppet;
 use super::stage::Stage;
 use super::take::Take;
+use crate::measure::anatomy::Limb;
 use crate::measure::performance::Performance;
 use crate::rig::props::Prop;
 use crate::rig::{Body, Character, Clip, Role, Side};
@@ -127,12 +131,10 @@ pub(crate) fn author(
     };
     let (shortfall, frame) = pose(&scene, &mut take, &frames, &plans, &beat);
     if shortfall > SHORTFALL {
-        return Err(out_of_reach(
-            &scene,
-            &target,
-            shortfall + UNLOCKED * scene.arm.length,
-            beat.timeline.time(frame),
-        ));
+        let [shoulder, _, wrist] =
+            Limb::arm(cast.side).roles.map(|role| puppet.place(&take.postures[frame], role));
+        let missing = (wrist - shoulder).normalize_or_zero() * (shortfall + UNLOCKED * scene.arm.length);
+        return Err(out_of_reach(puppet, &scene, &target, missing, beat.timeline.time(frame)));
     }
 
     let mut world = puppet.rest.clone();
@@ -191,23 +193,28 @@ fn pose(scene: &Scene, take: &mut Take, frames: &[Frame], plans: &[Plan], beat: 
     worst
 }
 
-fn out_of_reach(scene: &Scene, target: &Part, shortfall: f32, time: f32) -> Error {
+/// `missing` leads from the wrist to where it would have to be.
+fn out_of_reach(puppet: &Puppet, scene: &Scene, target: &Part, missing: Vec3, time: f32) -> Error {
     let cause = format!(
         "the {} arm falls short of {} by {:.1} cm at {time:.2} s (on a 1.8 m character, whose arm is {:.0} cm long)",
         scene.arm.side,
         target.describe(),
-        100.0 * shortfall,
+        100.0 * missing.length(),
         100.0 * scene.arm.length,
     );
-    let help = match target {
-        Part::Fixed { .. } => {
-            "bring `at` that much nearer to the shoulder, add `lean_deg`, or use a base clip that stays put"
-        }
-        _ if scene.holder.is_some() => {
+    if let Part::Fixed { centre, .. } = target {
+        let nearer = *centre - puppet.anatomy.to_body.inverse().transform_vector3(missing);
+        let help = format!(
+            "bring it nearer, to `at = {nearer:.3}`, or add `lean_deg`, or use a base clip that stays put"
+        );
+        return Error::new(cause, help);
+    }
+    let help = match scene.holder {
+        Some(_) => {
             "the other arm has brought it as close as the body allows: raise the target's `offset` toward the striking \
              side, or use a smaller prop or a longer striker"
         }
-        _ => {
+        None => {
             "move the target's `offset` toward the striking side, or strike with the other hand or with a prop"
         }
     };

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -110,20 +111,21 @@ proptest! {
         assert_passes(&authored(&asset, &body, name, "").unwrap().1, (name, &knight));
     }
 
-    /// Brought nearer by what the refusal says, the point is reached. Brought nearer by much less, it is not.
+    /// Where the refusal says to bring it, the point is reached. 3 cm farther, it is not.
     #[test]
     fn a_refusal_says_how_far_the_arm_falls_short(arm_length in 0.4..0.72_f32, beyond in 0.3..0.8_f32) {
         let (asset, body) = opened(&Knight { arm_length, ..bare() });
         let shoulder = body.position(body.roles[&Role::UpperArm(Side::Right)]);
-        let touch = |ahead: f32| {
-            let at = (shoulder + body.forward * ahead).to_array();
-            authored(&asset, &body, "touch", &format!("striker.use = 'fist'\ntarget = {{ use = 'point', at = {at:?} }}\n[strike]"))
+        let touch = |at: Vec3| {
+            authored(&asset, &body, "touch", &format!("striker.use = 'fist'\ntarget = {{ use = 'point', at = {at} }}\n[strike]"))
         };
-        let error = touch(arm_length + beyond).unwrap_err();
+        let far = shoulder + body.forward * (arm_length + beyond);
+        let error = touch(far).unwrap_err();
         let short_cm: f32 = error.cause().split(" by ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
-        let farthest = arm_length + beyond - short_cm * body.cm();
-        prop_assert!(touch(farthest - 0.01).is_ok(), "{}", error);
-        prop_assert!(touch(farthest + 0.03).is_err(), "{}", error);
+        let near: Vec3 = serde_json::from_str(error.help().split(['=', '`']).nth(2).unwrap()).unwrap();
+        prop_assert!((near.distance(far) / body.cm() - short_cm).abs() < 0.2, "{}", error);
+        prop_assert!(touch(near).is_ok(), "{}", error);
+        prop_assert!(touch(near.move_towards(far, 0.03)).is_err(), "{}", error);
     }
 }
 
