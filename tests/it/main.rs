@@ -7,6 +7,7 @@ mod common;
 mod compare;
 mod contact;
 mod demo;
+mod docs;
 mod export;
 mod gltf;
 mod graft;
