@@ -29,11 +29,11 @@ pub(super) const DIRECTION: Check = Check {
     unit: "°",
     limit: Limit::AtMost(35.0),
     blame: Blame::Ours,
-    measure: Measure::Clip(|case| errors(case).map_or(NO_SOURCE, |errors| errors.direction.clone().into())),
+    measure: Measure::Clip(|case| errors(case).map_or_else(|why| why, |e| e.direction.clone().into())),
     advice: "compare the two with `clipwright sheet`, then correct the map (--save-map, --map) or give --source-pose",
     fault: Fault {
         name: "an arm 58° off, as from an A-pose",
-        plant: |specimen| turn_arm(specimen, Vec3::Z, 58.0),
+        plant: |specimen| turn_limb(specimen, |_| Vec3::Z, 58.0),
     },
     more_faults: &[],
 };
@@ -41,12 +41,13 @@ pub(super) const DIRECTION: Check = Check {
 pub(super) const ROLL: Check = Check {
     id: "limb-roll",
     limit: Limit::AtMost(30.0),
-    measure: Measure::Clip(|case| errors(case).map_or(NO_SOURCE, |errors| errors.roll.clone().into())),
-    fault: Fault { name: "a limb rolled 180°", plant: |specimen| turn_arm(specimen, Vec3::X, 180.0) },
+    measure: Measure::Clip(|case| errors(case).map_or_else(|why| why, |e| e.roll.clone().into())),
+    fault: Fault {
+        name: "a limb rolled 180°",
+        plant: |specimen| turn_limb(specimen, |limb| limb.direction, 180.0),
+    },
     ..DIRECTION
 };
-
-const NO_SOURCE: Finding = Finding::NotApplicable("there is no unedited source to compare with");
 
 /// Of the worst bone, as a mean over the clip.
 struct Errors {
@@ -54,9 +55,16 @@ struct Errors {
     roll: Figure,
 }
 
-fn errors(case: &Case) -> Option<Arc<Errors>> {
-    let (Origin::Retargeted(source), Some(motion)) = (case.origin, Motion::of(case)) else { return None };
-    Some(case.shared(|| {
+fn errors(case: &Case) -> Result<Arc<Errors>, Finding> {
+    let (Origin::Retargeted(source), Some(motion)) = (case.origin, Motion::of(case)) else {
+        return Err(Finding::NotApplicable("there is no unedited source to compare with"));
+    };
+    let is_shared =
+        |limb: &Limb| is_whole(&motion.anatomy, limb) && is_whole(&source.performer.anatomy, limb);
+    if !Limb::all().iter().any(is_shared) {
+        return Err(Finding::NotApplicable("the two rigs share no limb of three joints"));
+    }
+    Ok(case.shared(|| {
         let (got, performer) = (&motion.performance, source.performer);
         let anatomy = without_fingers(performer.anatomy.clone());
         // Every so many of the result's own frames.
@@ -95,7 +103,7 @@ fn errors(case: &Case) -> Option<Arc<Errors>> {
                 && owners.iter().any(|&owner| case.character.skeleton.is_under(owner, middle))
         };
         let (mut direction, mut roll) = (Figure::default(), Figure::default());
-        for limb in Limb::all().iter().filter(|l| is_whole(&motion.anatomy, l) && is_whole(&anatomy, l)) {
+        for limb in Limb::all().iter().filter(|limb| is_shared(limb)) {
             for &role in &limb.roles[..2] {
                 let node = motion.anatomy.segment(role).node;
                 let pairs = want.track(role).turns.iter().zip(got.track(role).turns.iter().step_by(every));
@@ -137,6 +145,11 @@ fn is_plain_copy(case: &Case) -> bool {
     facts.is_some_and(|facts| !facts.planted && !facts.footfalls.is_empty() && facts.more.is_empty())
 }
 
-fn turn_arm(specimen: &mut Specimen, axis: Vec3, degrees: f32) {
-    specimen.turn(Role::UpperArm(Side::Left), axis, |_| degrees);
+/// Turns an upper arm, or a thigh where the arms have no elbows.
+fn turn_limb(specimen: &mut Specimen, axis: fn(&Limb) -> Vec3, degrees: f32) {
+    let Some(motion) = Motion::of(&specimen.case()) else { return };
+    let limbs = [Limb::arm(Side::Left), Limb::leg(Side::Left)];
+    if let Some(limb) = limbs.iter().find(|limb| is_whole(&motion.anatomy, limb)) {
+        specimen.turn(limb.roles[0], axis(limb), |_| degrees);
+    }
 }

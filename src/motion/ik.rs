@@ -15,9 +15,8 @@ pub(crate) struct TwoBone {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Solved {
     pub middle: Vec3,
+    /// Short of the target where that is out of reach.
     pub end: Vec3,
-    /// How far the end stays from the target.
-    pub shortfall: f32,
 }
 
 impl TwoBone {
@@ -40,7 +39,7 @@ impl TwoBone {
         let along =
             if reach > 0.0 { (reach * reach + upper * upper - lower * lower) / (2.0 * reach) } else { 0.0 };
         let middle = root + toward * along + outward * (upper * upper - along * along).max(0.0).sqrt();
-        Solved { middle, end: root + toward * reach, shortfall: (wanted - reach).abs() }
+        Solved { middle, end: root + toward * reach }
     }
 }
 
@@ -60,14 +59,14 @@ mod tests {
     #[test]
     fn reaches_the_target_and_bends_toward_the_pole() {
         let solved = solve(LEG, Vec3::new(0.0, -0.6, 0.2), Vec3::X, 0.98);
-        assert!(solved.end.distance(Vec3::new(0.0, -0.6, 0.2)) < 1e-6 && solved.shortfall < 1e-6);
+        assert!(solved.end.distance(Vec3::new(0.0, -0.6, 0.2)) < 1e-6);
         assert!(solved.middle.x > 0.2);
     }
 
     #[test]
-    fn a_target_out_of_reach_gives_the_shortfall() {
+    fn a_target_out_of_reach_straightens_the_limb_toward_it() {
         let full = LEG[1].length() + LEG[1].distance(LEG[2]);
-        assert!((solve(LEG, Vec3::NEG_Y * 2.0, Vec3::Z, 1.0).shortfall - (2.0 - full)).abs() < 1e-5);
+        assert!(solve(LEG, Vec3::NEG_Y * 2.0, Vec3::Z, 1.0).end.distance(Vec3::NEG_Y * full) < 1e-5);
     }
 
     #[test]

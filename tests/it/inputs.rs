@@ -76,7 +76,7 @@ fn real_clips_play_as_in_three_js() {
             sources.iter().find(|(source, _)| clip["file"].as_str().unwrap().ends_with(source)).unwrap();
         let figure = |name: &str| clip[name].as_f64().unwrap();
         // These have keys several frames apart, and three.js draws straight lines where FBX has curves.
-        let sparse = ["jog", "run", "91_48|91_48"].iter().any(|name| clip["clip"] == *name);
+        let sparse = ["jog", "run", "91_48"].iter().any(|name| clip["clip"] == *name);
         assert!(figure("joints") >= 30.0 && (sparse || figure("error") < 1e-3), "{clip}");
         assert!((figure("shorter_s") - dropped).abs() < 1e-3, "{clip}");
     }

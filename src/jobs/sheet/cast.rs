@@ -144,16 +144,15 @@ impl Actor {
         };
         let axes = |prop: Prop| {
             let shape = prop.shape(&world);
-            let (long, normal) = if shape.is_plate() {
-                (shape.axes[0], prop.face_normal(body, &world))
+            let (half, normal) = if shape.is_plate() {
+                (shape.axes[0] * shape.size.x / 2.0, prop.face_normal(body, &world))
             } else {
                 let blade = prop.blade(body, &world);
-                (blade.axis, blade.flat)
+                ((blade.tip - shape.centre).project_onto(blade.axis), blade.flat)
             };
             let local = |offset: Vec3| world[prop.joint].inverse().transform_point3(shape.centre + offset);
             let line =
                 |from, to, color| Line { node: Some(prop.joint), from: local(from), to: local(to), color };
-            let half = long * shape.size.x / 2.0;
             [line(-half, half, LONG), line(Vec3::ZERO, normal * 0.12 * body.height, NORMAL)]
         };
         props::held(character, body).into_iter().filter(drawn).flat_map(axes).collect()

@@ -81,7 +81,7 @@ impl Ground {
         let dangles = quantile(upright.map(lowest_marker), 0.5).is_some_and(|level| level < floor - LOW);
         let on_its_floor = (stood - floor).abs() < LOW && !dangles;
         if firm.iter().flatten().any(|&down| down)
-            && (on_its_floor || bears_weight(performance, &feet, &firm, pace))
+            && (on_its_floor || bears_weight(performance, &feet, &firm, pace > 2.0 * STILL && !dangles))
         {
             return Self { level: stood, levels, velocity, solid: true, contact, firm };
         }
@@ -127,7 +127,7 @@ fn bears_weight(
     performance: &Performance,
     feet: &[[Marker; 3]; 2],
     firm: &[Vec<bool>; 2],
-    pace: f32,
+    is_gait: bool,
 ) -> bool {
     const QUITE_STILL: f32 = 0.05;
     let bears = |step: usize, side: Side| {
@@ -135,7 +135,7 @@ fn bears_weight(
         firm[side as usize][step]
             && feet[side as usize].iter().any(|marker| {
                 performance.pelvis(step).y > marker.levels[step] + 0.5 * LEG
-                    && (pace > 2.0 * STILL || is_flat && marker.speeds[step] < QUITE_STILL)
+                    && (is_gait || is_flat && marker.speeds[step] < QUITE_STILL)
             })
     };
     let steps = performance.timeline.steps;

@@ -62,7 +62,7 @@ fn assert_passes(checks: &Checks, what: impl std::fmt::Debug) {
 fn knights() -> impl Strategy<Value = Knight> {
     let sword = (0.45..0.9_f32, 0.04..0.11_f32, -10.0..40.0_f32, -90.0..90.0_f32)
         .prop_map(|(length, width, tilt_deg, roll_deg)| Some(Sword { length, width, tilt_deg, roll_deg }));
-    let shield = (0.22..0.36_f32, 0.0..0.12_f32, 0.0..90.0_f32)
+    let shield = (0.17..0.36_f32, 0.0..0.12_f32, 0.0..90.0_f32)
         .prop_map(|(radius, boss, tilt_deg)| Some(Shield { radius, boss, tilt_deg }));
     (0.4..0.72_f32, 0.3..0.52_f32, 0.2..0.38_f32, 0.0..50.0_f32, any::<bool>(), sword, shield).prop_map(
         |(arm_length, torso_width, head_size, arm_drop_deg, is_left, sword, shield)| {

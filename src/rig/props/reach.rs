@@ -11,6 +11,8 @@ use crate::rig::{Body, Character, Role, Side, map};
 /// Distances from the bones, in units of the thickest likely forearm or gauntlet.
 const FLESH: f32 = 0.45;
 const PROP: f32 = 1.3;
+/// A rigid piece that is no part of the body's surface, such as a buckler, is a prop from this far.
+const RIGID_PROP: f32 = 1.0;
 /// Up to this far, what both arms have alike is a pair of gloves or sleeves.
 const CLOTHING: f32 = 2.5;
 
@@ -87,8 +89,9 @@ impl Arm {
 /// The vertices of each prop that reaches past an arm.
 pub(super) fn beyond_arms(character: &Character, arms: &[Arm; 2]) -> Vec<Vec<Vertex>> {
     let meshes = &character.meshes;
-    let reaches =
-        |mesh: usize| arms.iter().any(|arm| arm.distances[mesh].iter().any(|&distance| distance > PROP));
+    let reaches = |mesh: usize| {
+        arms.iter().any(|arm| arm.distances[mesh].iter().any(|&distance| distance > RIGID_PROP))
+    };
     let nodes: Vec<usize> =
         (0..meshes.len()).filter(|&mesh| reaches(mesh)).map(|mesh| meshes[mesh].node).collect();
     let islands = Islands::new(character, |mesh| nodes.contains(&meshes[mesh].node)).groups();
@@ -118,8 +121,15 @@ fn on_arm(character: &Character, arm: &Arm, islands: &[Vec<Vertex>]) -> Vec<Vec<
         let on_arm = island.iter().filter(|vertex| arm.owns[owner(vertex).0]).count();
         2 * on_arm > island.len() && island.iter().all(|vertex| owner(vertex).0 != arm.upper)
     };
+    let is_rigid_on = |joint: usize, island: &[Vertex]| {
+        island.iter().map(owner).all(|(node, weight)| node == joint && weight > RIGID)
+    };
+    let reaches = |island: &[Vertex]| {
+        let reach = arm.reach(island);
+        reach > PROP || reach > RIGID_PROP && apart(island) && is_rigid_on(owner(&island[0]).0, island)
+    };
     let mut props: BTreeMap<usize, Vec<Vertex>> = BTreeMap::new();
-    for island in islands.iter().filter(|island| arm.reach(island) > PROP) {
+    for island in islands.iter().filter(|island| reaches(island)) {
         let prop = props.entry(node_of(island)).or_default();
         if apart(island) {
             prop.extend(island);
@@ -137,13 +147,11 @@ fn on_arm(character: &Character, arm: &Arm, islands: &[Vec<Vertex>]) -> Vec<Vec<
             prop.iter().max_by(|a, b| arm.distance(a).total_cmp(&arm.distance(b))).map(|tip| owner(tip).0);
         // A grip, a pommel or a boss is a small piece on the prop's joint that the other hand lacks.
         let fitting = |island: &[Vertex]| {
-            let rigid = island.iter().map(owner).all(|(node, weight)| Some(node) == joint && weight > RIGID);
+            let rigid = joint.is_some_and(|joint| is_rigid_on(joint, island));
             let twin = |other: &Vec<Vertex>| other.len() == island.len() && !arm.owns[owner(&other[0]).0];
             rigid && !of_node().any(twin)
         };
-        prop.extend(
-            of_node().filter(|island| arm.reach(island) <= PROP && (alone || fitting(island))).flatten(),
-        );
+        prop.extend(of_node().filter(|island| !reaches(island) && (alone || fitting(island))).flatten());
         if !alone && prop.len() <= FEWEST_VERTICES {
             prop.clear();
         }

@@ -61,7 +61,7 @@ impl<'a> Keeper<'a> {
         Self { puppet, blocks, head: puppet.joint(Role::Head), arms }
     }
 
-    /// For a take that is planted already, if it is to be. Says whether it changed.
+    /// For a take that is not planted yet: the floor has the last word. Says whether it changed.
     pub fn apply(&self, take: &mut Take, performance: &Performance) -> bool {
         let meeting = meet::Meeting::find(self, take, performance);
         let cleared = self
