@@ -23,7 +23,7 @@ pub(super) struct Args {
     output: OutputArgs,
     /// What becomes of the travel
     #[arg(long, value_enum, default_value_t)]
-    root: RootMotion,
+    root: Root,
     /// Leave the feet where the rotations put them
     #[arg(long)]
     no_plant: bool,
@@ -50,6 +50,17 @@ pub(super) struct Args {
     no_bake: bool,
     #[command(flatten)]
     edits: EditArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Root {
+    /// The hips carry it, where the source travels
+    #[default]
+    Keep,
+    /// The steady travel is removed and the sway kept
+    InPlace,
+    /// It is moved to the root joint, or to the rig's parent node where there is none
+    Extract,
 }
 
 #[derive(clap::Args)]
@@ -130,7 +141,11 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     let shown = bar.clone();
     let options = AddOptions {
         output: args.output.options(console),
-        root: args.root,
+        root: match args.root {
+            Root::Keep => RootMotion::Keep,
+            Root::InPlace => RootMotion::InPlace,
+            Root::Extract => RootMotion::Extract,
+        },
         no_plant: args.no_plant,
         edits: args.edits.into(),
         map: args.map,

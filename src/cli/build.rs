@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Console;
 use super::check::closing_table;
 use super::console::table;
-use crate::jobs::{RECIPE_NAME, stamps};
+use crate::jobs::build::{RECIPE_NAME, stamps};
 use crate::{BuildOptions, BuildReport, BuiltCharacter, BuiltClip, Made, Result, VerifyReport};
 
 /// File events do not cross network drives and containers, so `--watch` looks this often.

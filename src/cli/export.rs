@@ -69,6 +69,6 @@ fn lines(report: &ExportReport) -> Vec<String> {
             );
         }
     }
-    lines.extend(report.files.iter().map(|file| format!("wrote {}", file.display())));
+    lines.extend(report.outputs.iter().map(|file| format!("wrote {}", file.display())));
     lines
 }

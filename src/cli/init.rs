@@ -40,8 +40,9 @@ fn text(report: &InitReport) -> Vec<String> {
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
     lines.extend(report.left_out.iter().map(|out| format!("left out {}: {}", out.from, out.reason)));
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
-    let with = if report.recipe.as_os_str() == crate::jobs::RECIPE_NAME { "" } else { " with its path" };
+    let with =
+        if report.output.as_os_str() == crate::jobs::build::RECIPE_NAME { "" } else { " with its path" };
     lines
-        .push(format!("Wrote {}. Look it over, then run `clipwright build`{with}.", report.recipe.display()));
+        .push(format!("Wrote {}. Look it over, then run `clipwright build`{with}.", report.output.display()));
     lines
 }

@@ -27,7 +27,7 @@ pub(super) struct Args {
     ignore: Vec<String>,
     /// Separated by commas [default: side,front]
     #[arg(long, alias = "view", value_enum, value_delimiter = ',', ignore_case = true)]
-    views: Vec<View>,
+    views: Vec<ViewName>,
     /// Poses of each clip [default: 16, or 8 for more than four clips]
     #[arg(long, value_name = "N")]
     poses: Option<usize>,
@@ -51,9 +51,40 @@ pub(super) struct Args {
     props: bool,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ViewName {
+    /// From its right, so that it faces the right of the picture
+    #[value(alias = "right")]
+    Side,
+    /// From the front
+    Front,
+    /// From between the front and its left
+    Quarter,
+    /// From its left
+    Left,
+    /// From behind
+    Back,
+    /// From above, facing the bottom of the picture
+    Top,
+}
+
+impl ViewName {
+    fn view(self) -> View {
+        match self {
+            Self::Side => View::Side,
+            Self::Front => View::Front,
+            Self::Quarter => View::Quarter,
+            Self::Left => View::Left,
+            Self::Back => View::Back,
+            Self::Top => View::Top,
+        }
+    }
+}
+
 /// A picture judges nothing, so it always passes.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     let Args { clips, output, on, ignore, views, poses, size, at, joint, props } = args;
+    let views = views.into_iter().map(ViewName::view).collect();
     let options = SheetOptions { force: console.force, on, ignore, views, poses, size, at, joint, props };
     console.report(&crate::sheet(&clips, output, &options)?, text);
     Ok(true)

@@ -81,9 +81,11 @@ impl Variation {
 ///
 /// Each clip is written `FILE[::CLIP]`, and must pick one clip. The rigs need not be bipeds.
 ///
-/// ```no_run
-/// let report = clipwright::compare("Walking.fbx", "library.glb::Walk", &Default::default())?;
-/// println!("same move: {}, apart from {:?}", report.same, report.differs_only_in);
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+/// let report = clipwright::compare("moves.glb::left", "moves.glb::right", &Default::default())?;
+/// assert!(!report.same);
+/// println!("they differ only in {:?}", report.differs_only_in);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn compare(first: &str, second: &str, _options: &CompareOptions) -> Result<CompareReport> {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
 use serde::Serialize;
 use wildmatch::WildMatch;
 
@@ -97,7 +96,7 @@ pub(crate) fn render(character: (&Asset, &Body), sources: &[(&Asset, &Body)]) ->
 #[non_exhaustive]
 pub struct MapReport {
     /// The joint of each role that the rig has, by VRM's name for the role.
-    pub roles: IndexMap<String, MappedJoint>,
+    pub roles: BTreeMap<String, MappedJoint>,
     /// The joint that is meant to carry the travel, where there is one.
     pub root: Option<MappedJoint>,
     /// A unit axis of the file.

@@ -78,11 +78,12 @@ pub enum SoundFlag {
 ///
 /// Each of `sounds` is a WAV, Ogg Vorbis, MP3 or FLAC file, or a folder of them. `folder` is created if need be.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let mut options = clipwright::SfxOptions::default();
 /// options.rank = Some(8);
-/// let report = clipwright::sfx(&["raw/bash1.ogg", "raw/bash2.ogg"], "sounds", &options)?;
-/// println!("the first hit came after {:?} ms", report.sounds[0].onset_ms);
+/// let report = clipwright::sfx(&["hit-take-1.wav", "hit-take-2.wav"], "hits", &options)?;
+/// assert!(report.passed && std::path::Path::new("hits/rank.wav").exists());
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn sfx(sounds: &[impl AsRef<Path>], folder: impl AsRef<Path>, options: &SfxOptions) -> Result<SfxReport> {

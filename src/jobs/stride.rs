@@ -83,12 +83,12 @@ pub struct PhasedFootfall {
 ///
 /// Each of `clips` is `FILE[::CLIP]`, on a biped. What a file says about its clips is never read.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let mut options = clipwright::StrideOptions::default();
 /// options.height = Some(1.8);
-/// for clip in clipwright::stride(&["hero.glb::walk*"], &options)?.clips {
-///     println!("{} covers {} m a cycle", clip.name, clip.stride_m);
-/// }
+/// let report = clipwright::stride(&["knight.glb::walk", "knight.glb::run"], &options)?;
+/// assert!(report.clips[0].stride_m < report.clips[1].stride_m);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn stride(clips: &[impl AsRef<str>], options: &StrideOptions) -> Result<StrideReport> {

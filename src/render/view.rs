@@ -7,12 +7,10 @@ use serde::Serialize;
 
 /// An orthographic view, named from the character's own point of view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum View {
     /// From its right, so that it faces the right of the picture
-    #[cfg_attr(feature = "cli", value(alias = "right"))]
     Side,
     /// From the front
     Front,

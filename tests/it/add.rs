@@ -35,7 +35,7 @@ fn clips_are_added_checked_and_valid_whatever_the_threads() {
     let names: Vec<_> =
         report["clips"].as_array().unwrap().iter().map(|clip| clip["name"].as_str().unwrap()).collect();
     assert_eq!(names, ["a_stroll", "a_run", "a_right"]);
-    assert_eq!(report["checks"]["passed"], true);
+    assert_eq!(report["passed"], true);
     assert!(report["map"]["roles"]["leftFoot"]["name"].as_str().unwrap().starts_with("bone_"));
     add(&folder, "moves.glb::walk=>stroll moves.glb::r* --prefix a_ -o two.glb --threads 2").exits(0);
     let path = |name| folder.path().join(name);
@@ -126,12 +126,7 @@ fn a_loop_cut_from_raw_mocap_passes_the_seam_and_slide_checks() {
         let report =
             add(&folder, &format!("{take} --loop --straighten --json --force -o out.glb")).exits(0).json();
         for id in ["seam-pose", "seam-velocity", "slide"] {
-            let check = report["checks"]["checks"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .find(|check| check["id"] == id)
-                .unwrap();
+            let check = report["checks"].as_array().unwrap().iter().find(|check| check["id"] == id).unwrap();
             assert_eq!(check["result"], "pass", "{take}: {check}");
         }
         assert_eq!(report["clips"][0]["facts"]["cycles"], 1.0, "{take}");

@@ -353,7 +353,7 @@ fn a_loop_cut_from_raw_mocap_passes_the_seam_and_slide_checks() {
         "[characters]\nhero = {hero}\n[clips]\nwalk = {{ from = {walk}, loop = true }}\n{required}"
     ));
     let report = project.build(&["--json"]).exits(0).json();
-    let checks = report["characters"][0]["checks"]["checks"].as_array().unwrap();
+    let checks = report["characters"][0]["checks"].as_array().unwrap();
     for id in ["seam-pose", "seam-velocity", "slide"] {
         assert_eq!(checks.iter().find(|check| check["id"] == id).unwrap()["result"], "pass", "{id}");
     }

@@ -16,7 +16,7 @@ fn contact(dir: &Path, contact_move: &str, more: &[&str]) -> Run {
 }
 
 fn check<'a>(report: &'a Value, id: &str) -> &'a Value {
-    let checks = report["checks"]["checks"].as_array().or(report["checks"].as_array()).unwrap();
+    let checks = report["checks"].as_array().unwrap();
     checks.iter().find(|check| check["id"] == id).unwrap()
 }
 
@@ -25,7 +25,7 @@ fn a_shield_bash_loops_with_four_strikes_on_keys_and_its_checks_are_proved() {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("game.toml"), "[clips.shield-bash]\ndamage_time_s = 0.47").unwrap();
     let report = contact(dir.path(), "shield-bash", &["--json", "--sheet", "hit.png"]).exits(0).json();
-    assert_eq!((&report["loop"], &report["hand"]), (&true.into(), &"right".into()));
+    assert_eq!((&report["facts"]["loop"], &report["hand"]), (&true.into(), &"right".into()));
     assert!(std::fs::read(dir.path().join("hit.png")).unwrap().starts_with(b"\x89PNG"));
     crate::gltf::assert_valid(dir.path().join("out.glb"));
 

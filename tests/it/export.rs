@@ -101,7 +101,7 @@ fn split_writes_a_file_per_clip_and_none_if_one_exists() {
     clipwright(&dir, args).refuses(&["k_run.fbx", "--force"]);
     assert!(!dir.path().join("k.fbx").exists());
     let report = clipwright(&dir, [&args[..], &["--force"]].concat()).exits(0).json();
-    assert_eq!(report["files"], json!(["k.fbx", "k_idle.fbx", "k_run.fbx"]));
+    assert_eq!(report["outputs"], json!(["k.fbx", "k_idle.fbx", "k_run.fbx"]));
     let counts = ["k.fbx", "k_run.fbx"].map(|file| {
         let scene = ufbx::load_memory(&fs::read(dir.path().join(file)).unwrap(), Default::default()).unwrap();
         (!scene.meshes.is_empty(), scene.anim_stacks.len(), json!(scene.bones.len()))

@@ -33,7 +33,7 @@ fn figure(checks: &Value, id: &str) -> f64 {
 fn before_and_after(clips: &[&str]) {
     let dir = folder();
     let before = add(&dir, &[clips, &["--no-plant", "--criteria", "gate.toml"]].concat()).exits(1).json();
-    assert!(figure(&before["checks"], "gate-depth") > 3.0);
+    assert!(figure(&before, "gate-depth") > 3.0);
     clipwright(&dir, ["check", "out.glb", "--rig", "rig.toml"]).exits(1);
 
     add(&dir, &[clips, &["--rig", "rig.toml"]].concat()).exits(0);

@@ -25,7 +25,6 @@ use sources::Sources;
 
 /// What becomes of a clip's travel.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum RootMotion {
@@ -79,6 +78,7 @@ pub struct AddReport {
     /// How each source file was understood.
     pub sources: Vec<SourceMap>,
     /// The checks of the new clips. If one failed, the file is written all the same.
+    #[serde(flatten)]
     pub checks: Checks,
     /// The new clips, in order.
     pub clips: Vec<AddedClip>,
@@ -115,11 +115,14 @@ pub struct AddedClip {
 /// Retargets `clips`, each written `FILE[::CLIP][=>NAME]`, onto `character`, plants the feet,
 /// and writes the character's exact file with those clips appended to `output`.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let mut options = clipwright::AddOptions::default();
 /// options.root = clipwright::RootMotion::InPlace;
-/// let report = clipwright::add("hero.glb", &["Sword Run.fbx=>run", "walk.bvh"], "hero.animated.glb", &options)?;
-/// println!("a stride of {} m", report.clips[0].facts.stride_m);
+/// let report = clipwright::add("knight.rest.glb", &["moves.glb::walk=>march"], "hero.glb", &options)?;
+/// let march = &report.clips[0].facts;
+/// assert!(report.checks.passed && march.planted && !march.travels);
+/// println!("a stride of {} m", march.stride_m);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn add(

@@ -70,7 +70,7 @@ pub(super) fn hashed(plan: &Plan) -> Result<Vec<FileHash>> {
     let found = in_order(named(plan)?.par_iter().map(|file| with_neighbours(file)))?;
     let by_key: BTreeMap<_, _> =
         found.concat().into_iter().map(|(file, hash)| (plan.home.key(&file), hash)).collect();
-    Ok(by_key.into_iter().map(|(file, blake3)| FileHash { file, blake3 }).collect())
+    Ok(by_key.into_iter().map(|(file, hash)| FileHash { file, hash }).collect())
 }
 
 fn with_neighbours(file: &Path) -> Result<Vec<(PathBuf, String)>> {

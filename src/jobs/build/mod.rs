@@ -54,8 +54,14 @@ struct Note {
 /// `recipe` is the file, or the folder that holds `clipwright.toml`. Paths in it are relative to it. An error
 /// leaves no report, and every GLB whole. A build waits for any other of the same output folder.
 ///
-/// ```no_run
-/// let report = clipwright::build("clipwright.toml", &clipwright::BuildOptions::default())?;
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+/// let recipe = r#"
+///     characters.hero.file = "knight.rest.glb"
+///     clips.idle = "moves.glb::idle"
+/// "#;
+/// std::fs::write("hero.toml", recipe).unwrap();
+/// let report = clipwright::build("hero.toml", &clipwright::BuildOptions::default())?;
 /// assert!(report.passed, "see {}/report.html", report.folder);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
@@ -64,11 +70,7 @@ pub fn build(recipe: impl AsRef<Path>, options: &BuildOptions) -> Result<BuildRe
     let bytes = read_recipe(&home);
     output_folders(&home, bytes.as_deref().ok())?.iter().try_for_each(|folder| withdraw_reports(folder))?;
     let bytes = bytes?;
-    run(
-        &Plan::new(&home, &bytes)?,
-        FileHash { file: home.name.clone(), blake3: inputs::hash(&bytes) },
-        options,
-    )
+    run(&Plan::new(&home, &bytes)?, FileHash { file: home.name.clone(), hash: inputs::hash(&bytes) }, options)
 }
 
 /// The JSON Schema of a recipe, for editors.
@@ -137,10 +139,7 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
         recipe,
         folder: home.key(&folder.path),
         inputs,
-        outputs: written
-            .into_iter()
-            .map(|(path, blake3)| FileHash { file: home.key(&path), blake3 })
-            .collect(),
+        outputs: written.into_iter().map(|(path, hash)| FileHash { file: home.key(&path), hash }).collect(),
         failures,
         characters,
         sounds: sounds.into_iter().map(|(name, sound)| (name.to_owned(), sound.takes)).collect(),
@@ -150,7 +149,7 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
     let page = page::html(&report, &pictures);
     report
         .outputs
-        .push(FileHash { file: home.key(&folder.path.join(PAGE)), blake3: inputs::hash(page.as_bytes()) });
+        .push(FileHash { file: home.key(&folder.path.join(PAGE)), hash: inputs::hash(page.as_bytes()) });
     folder.publish(&page, &(serde_json::to_string_pretty(&report).unwrap_or_default() + "\n"))?;
     Ok(report)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Checks, ClipFacts, MapReport, SoundReport};
@@ -46,7 +45,7 @@ pub struct FileHash {
     /// Its path, with `/` between folders.
     pub file: String,
     /// Its BLAKE3 hash, in hexadecimal.
-    pub blake3: String,
+    pub hash: String,
 }
 
 /// One character of a build.
@@ -62,10 +61,11 @@ pub struct BuiltCharacter {
     /// How it was understood, if it is a biped.
     pub map: Option<MapReport>,
     /// The clip that plays each part in the runtime.
-    pub slots: IndexMap<String, String>,
+    pub slots: BTreeMap<String, String>,
     /// The new clips in the recipe's order, and then those that it already had.
     pub clips: Vec<BuiltClip>,
     /// The checks of the new clips, each with its proofs.
+    #[serde(flatten)]
     pub checks: Checks,
     /// What the user should know, a sentence each.
     pub notes: Vec<String>,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::folder::Folder;
 use super::plan::{Plan, file_stem};
-use crate::jobs::{prepare_sounds, read_sounds};
+use crate::jobs::sfx::{prepare_sounds, read_sounds};
 use crate::{Result, SoundReport};
 
 const DEFAULT_RANK: u32 = 8;

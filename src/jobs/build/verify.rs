@@ -57,10 +57,11 @@ struct Stored {
 
 /// Compares the recipe, its inputs and its outputs with the hashes in its last report. It changes nothing.
 ///
-/// ```no_run
-/// if !clipwright::verify_build("clipwright.toml")?.passed {
-///     clipwright::build("clipwright.toml", &clipwright::BuildOptions::default())?;
-/// }
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+/// assert!(clipwright::verify_build("clipwright.toml")?.fresh);
+/// std::fs::remove_file("knight.glb").unwrap();
+/// assert_eq!(clipwright::verify_build("clipwright.toml")?.differences[0].file, "knight.glb");
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
@@ -70,10 +71,10 @@ pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
     let mut differences = BTreeMap::new();
     let stored = read_record::<Stored>(&report)?;
     if let Some(Stored { recipe, inputs, outputs, .. }) = &stored {
-        let recipe = FileHash { file: home.name.clone(), blake3: recipe.blake3.clone() };
-        for FileHash { file, blake3 } in [&recipe].into_iter().chain(inputs).chain(outputs) {
+        let recipe = FileHash { file: home.name.clone(), hash: recipe.hash.clone() };
+        for FileHash { file, hash } in [&recipe].into_iter().chain(inputs).chain(outputs) {
             let state = hash_file(&home.folder.join(file))
-                .map_or(Some(FileState::Missing), |now| (now != *blake3).then_some(FileState::Changed));
+                .map_or(Some(FileState::Missing), |now| (now != *hash).then_some(FileState::Changed));
             differences.extend(state.map(|state| (file.clone(), state)));
         }
         let named = Plan::new(&home, &bytes).and_then(|plan| inputs::named(&plan)).unwrap_or_default();

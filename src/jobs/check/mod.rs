@@ -10,13 +10,12 @@ use super::add::convert::Sources;
 use super::map::Maps;
 use super::nodes::{ignored_meshes, node_names};
 use super::spec;
-pub use crate::checks::report::{CheckResult, Checks, Excuse, Outcome, Proof, ProofOutcome, Reading};
 use crate::checks::{self, Base, Origin, Setup, Source};
 use crate::formats::criteria::Criteria;
 use crate::formats::{Detail, text};
 use crate::measure::performer::Performer;
 use crate::rig::Clip;
-use crate::{AddOptions, Error, Result};
+use crate::{AddOptions, Checks, Error, Result};
 use files::Opened;
 
 /// The options of [`check`].
@@ -63,13 +62,14 @@ pub struct CheckReport {
 
 /// Runs every check that applies on `file`, which is written `FILE[::CLIP]`. A check that fails is no error.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let mut options = clipwright::CheckOptions::default();
-/// options.base = Some("hero.glb".into());
+/// options.base = Some("knight.rest.glb".into());
 /// options.prove = true;
-/// let report = clipwright::check("hero.animated.glb", &options)?;
-/// for check in report.checks.checks.iter().filter(|check| check.worst.blocks()) {
-///     println!("{}: {:?} {}", check.id, check.worst.figure, check.unit);
+/// let report = clipwright::check("knight.glb::walk", &options)?;
+/// for check in &report.checks.checks {
+///     println!("{}: {:?}, {:?} {}", check.id, check.worst.result, check.worst.figure, check.unit);
 /// }
 /// assert!(report.checks.passed);
 /// # Ok::<(), clipwright::Error>(())

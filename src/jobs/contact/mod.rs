@@ -66,9 +66,9 @@ pub struct ContactReport {
     /// What is struck or held, likewise.
     pub target: String,
     /// What is stored with the clip. Its events are the strikes.
-    #[serde(flatten)]
     pub facts: ClipFacts,
     /// The contact checks and the general ones.
+    #[serde(flatten)]
     pub checks: Checks,
     /// What the user should know, a sentence each.
     pub notes: Vec<String>,
@@ -80,9 +80,11 @@ pub struct ContactReport {
 /// `contact_move` is the name of a [built-in move](built_in_move) or the path of a move file. `over` is written
 /// `FILE[::CLIP]`, or is the name of one of the character's own clips.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let options = clipwright::ContactOptions::default();
-/// let report = clipwright::contact("hero.glb", "shield-bash", "library.glb::Idle_Loop", "hero.bash.glb", &options)?;
+/// let report = clipwright::contact("knight.rest.glb", "shield-bash", "moves.glb::idle", "hero.glb", &options)?;
+/// assert!(report.checks.passed);
 /// for strike in &report.facts.events {
 ///     println!("{} meets {} at {} s", report.striker, report.target, strike.time_s);
 /// }

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::build::RECIPE_NAME;
 use super::output::write_file;
-use super::{RECIPE_NAME, rig, sword_on_shield_wav};
+use super::rig;
+use super::sfx::sword_on_shield_wav;
 use crate::formats::gltf::write_glb;
 use crate::rig::map::{Overrides, detect};
 use crate::samples::{Knight, Move, actor, robot};
@@ -50,8 +52,11 @@ pub struct DemoReport {
 /// Writes a generated knight, a robot on spring legs, motions for another skeleton, hit sounds and a recipe into
 /// `folder`, builds `knight.glb` and `robot.glb` from it, and draws both. It may be run again on the same folder.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # std::env::set_current_dir(&folder).unwrap();
 /// let report = clipwright::demo("demo", &clipwright::DemoOptions::default())?;
+/// assert!(report.build.passed);
 /// println!("{}", report.commands.join("\n"));
 /// # Ok::<(), clipwright::Error>(())
 /// ```

@@ -53,7 +53,7 @@ pub struct ExportReport {
     /// False if the read-back failed. Then nothing was written.
     pub passed: bool,
     /// The files written, the character's first.
-    pub files: Vec<PathBuf>,
+    pub outputs: Vec<PathBuf>,
     /// Joints in the output.
     pub joints: usize,
     /// The frame rate of an FBX.
@@ -96,11 +96,14 @@ pub struct ReadBack {
 
 /// Writes a character with its clips for an engine. The input may be in any format that clipwright reads.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// use clipwright::{Engine, ExportOptions, export};
 ///
-/// let report = export("hero.glb", "hero.fbx", Engine::Unreal, &ExportOptions::default())?;
-/// assert!(report.passed);
+/// let mut options = ExportOptions::default();
+/// options.clips = vec!["walk".to_owned()];
+/// let report = export("knight.glb", "knight.fbx", Engine::Unreal, &options)?;
+/// assert!(report.passed && report.clips.len() == 1);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn export(
@@ -131,7 +134,7 @@ fn for_godot(file: &Path, output: &Path, options: &ExportOptions) -> Result<Expo
     Ok(ExportReport {
         engine: Engine::Godot,
         passed: true,
-        files: vec![output.to_owned()],
+        outputs: vec![output.to_owned()],
         joints: asset.character.skeleton.nodes.iter().filter(|node| node.is_joint).count(),
         fps: None,
         clips: clips.iter().map(|clip| ExportedClip::of(clip, None)).collect(),

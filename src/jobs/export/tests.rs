@@ -117,7 +117,7 @@ fn shear_fails_the_read_back_and_nothing_is_written() {
     clip.channels.retain(|channel| channel.node == roles[&Role::Hips]);
     clip.channels[0].values[4..].copy_from_slice(&Quat::from_rotation_z(0.7).to_array());
     let (report, scene) = run(&character, &[clip]).unwrap();
-    assert!(!report.passed && report.files.is_empty() && scene.is_none());
+    assert!(!report.passed && report.outputs.is_empty() && scene.is_none());
     assert!(report.read_back.unwrap().joint_error_cm > 1.0);
 }
 

@@ -64,7 +64,7 @@ pub(super) fn export(file: &Path, output: &Path, options: &ExportOptions) -> Res
     Ok(ExportReport {
         engine: Engine::Unreal,
         passed,
-        files,
+        outputs: files,
         joints: rig.skeleton.len(),
         fps: Some(fps),
         clips: clips

@@ -10,8 +10,7 @@ use super::check::read_criteria;
 use super::load::{self, Asset, Pick};
 use super::map::Maps;
 use super::nodes::{ignored_meshes, node_names};
-use super::output;
-pub use super::output::OutputOptions;
+use super::output::{self, OutputOptions};
 use crate::checks::{self, Origin, Setup};
 use crate::formats::Detail;
 use crate::rig::{Body, Character, Clip};
@@ -39,6 +38,7 @@ pub struct GraftReport {
     /// The new clips, in the order of the arguments.
     pub clips: Vec<GraftedClip>,
     /// The checks of the new clips. If one failed, the file is written all the same.
+    #[serde(flatten)]
     pub checks: Checks,
     /// What else the user should know, a sentence each.
     pub notes: Vec<String>,
@@ -67,11 +67,12 @@ pub struct GraftedClip {
 /// Each of `clips` is `FILE[::CLIP][=>NAME]`. Every node that a clip moves, and each of its ancestors, must have
 /// the same name, parent and rest matrix in both files. The character need not be a biped.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let mut options = clipwright::GraftOptions::default();
 /// options.output.prefix = "lib_".to_owned();
-/// let report = clipwright::graft("hero.glb", &["library.glb::Idle*"], "hero.animated.glb", &options)?;
-/// println!("added {} clips", report.clips.len());
+/// let report = clipwright::graft("knight.rest.glb", &["knight.glb::wa*"], "hero.glb", &options)?;
+/// assert_eq!(report.clips[0].name, "lib_walk");
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn graft(
@@ -128,7 +129,7 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &GraftOptions
     let clips = clips.into_iter().zip(origins).map(|(clip, (source, take))| GraftedClip {
         duration_s: clip.duration(),
         channels: clip.channels.len(),
-        facts: clip.facts.unwrap_or_default(),
+        facts: ClipFacts { body: None, ..clip.facts.unwrap_or_default() },
         name: clip.name,
         source,
         take,

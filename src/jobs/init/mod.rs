@@ -30,7 +30,7 @@ pub struct InitOptions {
 #[non_exhaustive]
 pub struct InitReport {
     /// The recipe.
-    pub recipe: PathBuf,
+    pub output: PathBuf,
     /// Its clips, and those of the character's own that fill a slot.
     pub clips: Vec<PlannedClip>,
     /// The clips that it does not have.
@@ -67,9 +67,12 @@ pub struct LeftOut {
 ///
 /// Duplicates are left out, and the runtime's slots are guessed from measured speed and heading.
 ///
-/// ```no_run
-/// let report = clipwright::init("hero.glb", &["downloads"], &clipwright::InitOptions::default())?;
-/// clipwright::build(&report.recipe, &clipwright::BuildOptions::default())?;
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+/// let mut options = clipwright::InitOptions::default();
+/// options.output = Some("hero.toml".into());
+/// let report = clipwright::init("knight.rest.glb", &["moves.glb::idle", "moves.glb::walk"], &options)?;
+/// assert_eq!(report.clips[1].slot.as_deref(), Some("walk"));
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn init(
@@ -114,7 +117,7 @@ fn run(character: &Path, specs: &[String], options: &InitOptions) -> Result<Init
     let notes = (!parts.contains_key(&Slot::Idle))
         .then(|| "no clip looks like an idle, and the runtime needs one".to_owned());
     let (clips, left_out) = (chosen.map(plan).collect(), left_out.collect());
-    let report = InitReport { recipe: recipe.clone(), clips, left_out, notes: notes.into_iter().collect() };
+    let report = InitReport { output: recipe.clone(), clips, left_out, notes: notes.into_iter().collect() };
     let name =
         names::slug(&casting::words(&character.file_stem().unwrap_or_default().to_string_lossy()), "hero");
     write_file(&recipe, text::recipe(&name, &model, &report).as_bytes(), options.force)?;

@@ -3,7 +3,7 @@
 mod clips;
 mod file;
 mod relations;
-mod report;
+pub(crate) mod report;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use self::file::Examined;
-pub use self::report::*;
+use self::report::{InspectReport, UnreadFile};
 use super::load;
 use super::map::Maps;
 use crate::{Error, Result};
@@ -34,10 +34,12 @@ pub struct InspectOptions {
 /// A folder means the clip files in it and in its subfolders. A file there that cannot be read is listed in the
 /// report's `errors`, while one that is named itself is an error.
 ///
-/// ```no_run
-/// let report = clipwright::inspect(&["hero.glb", "downloads"], &Default::default())?;
-/// for group in &report.duplicates {
-///     println!("{} is there {} times", group.clips[0].name, group.clips.len());
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+/// let report = clipwright::inspect(&["knight.rest.glb", "moves.glb"], &Default::default())?;
+/// assert_eq!(report.skeletons.len(), 2);
+/// for clip in &report.files[1].clips {
+///     println!("{} goes {:?} at {} m/s", clip.name, clip.direction, clip.speed_m_s);
 /// }
 /// # Ok::<(), clipwright::Error>(())
 /// ```

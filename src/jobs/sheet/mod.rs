@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::output::{check_extension, check_output, write_file};
-pub use crate::render::View;
-use crate::render::{self, Figure, Focus, Layout, Moments, Strip};
+use crate::render::{self, Figure, Focus, Layout, Moments, Strip, View};
 use crate::{Error, Result, measure};
 use cast::Cast;
 
@@ -84,11 +83,13 @@ pub struct DrawnClip {
 /// Draws `clips`, each written `FILE[::CLIP][=>NAME]`, at one scale. An `output` that ends in `.png` is a
 /// sheet of poses, and one that ends in `.gif` plays them.
 ///
-/// ```no_run
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
 /// let mut options = clipwright::SheetOptions::default();
-/// options.on = Some("hero.glb".into());
-/// let report = clipwright::sheet(&["Sword Run.fbx"], "run.png", &options)?;
-/// println!("{} cm under the floor", report.clips[0].under_floor_cm);
+/// options.on = Some("knight.rest.glb".into());
+/// options.poses = Some(4);
+/// let report = clipwright::sheet(&["moves.glb::walk"], "walk.png", &options)?;
+/// assert_eq!(report.clips[0].under_floor_cm, 0.0);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn sheet(

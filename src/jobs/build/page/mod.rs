@@ -47,7 +47,7 @@ pub(super) fn html(report: &BuildReport, pictures: &[Pictures]) -> String {
         |step: &StepReport| vec![step.run.join(" "), step.failure.clone().unwrap_or("done".to_owned())];
     page += &table("Steps", &["Command", "Result"], report.steps.iter().map(step));
     let file =
-        |role: &str, file: &FileHash| vec![role.to_owned(), file.file.clone(), file.blake3[..16].to_owned()];
+        |role: &str, file: &FileHash| vec![role.to_owned(), file.file.clone(), file.hash[..16].to_owned()];
     let files = [file("recipe", &report.recipe)]
         .into_iter()
         .chain(report.inputs.iter().map(|input| file("input", input)));
