@@ -7,6 +7,12 @@ use std::path::{Path, PathBuf};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Bad usage or bad input. A job that returns one has written nothing.
+///
+/// ```
+/// let error = clipwright::inspect(&["lost.glb"], &Default::default()).unwrap_err();
+/// assert_eq!(error.file(), Some("lost.glb".as_ref()));
+/// eprintln!("{}. To mend it: {}", error.cause(), error.help());
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
     file: Option<PathBuf>,

@@ -3,6 +3,17 @@
 use serde::Serialize;
 
 /// What the checks found.
+///
+/// ```
+/// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+/// std::fs::write("strict.toml", "limits.moves = 1000").unwrap();
+/// let mut options = clipwright::CheckOptions::default();
+/// options.criteria = Some("strict.toml".into());
+/// let found = clipwright::check("knight.glb::idle", &options)?.checks;
+/// let failed: Vec<_> = found.checks.iter().filter(|check| check.worst.blocks() || check.is_blind()).collect();
+/// assert!(!found.passed && failed[0].id == "moves");
+/// # Ok::<(), clipwright::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Checks {

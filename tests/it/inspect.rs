@@ -80,7 +80,7 @@ fn a_library_shows_its_directions_crouches_and_impacts() {
     let args = ["inspect", "quaternius-ual/AnimationLibrary_Godot_Standard.gltf", "--json"];
     let file = &clipwright(corpus, args).exits(0).json()["files"][0];
     for (name, direction, crouch) in [
-        ("Idle_Loop", "in place", false),
+        ("Idle_Loop", "in_place", false),
         ("Walk_Loop", "forward", false),
         ("Crouch_Fwd_Loop", "forward", true),
     ] {

@@ -9,6 +9,16 @@ pub struct Progress(Option<Arc<dyn Fn(usize, usize) + Send + Sync>>);
 
 impl Progress {
     /// `listener` gets the number of clips done and their total, from any thread.
+    ///
+    /// ```
+    /// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
+    /// let (sender, told) = std::sync::mpsc::channel();
+    /// let mut options = clipwright::AddOptions::default();
+    /// options.progress = clipwright::Progress::new(move |done, total| sender.send((done, total)).unwrap());
+    /// clipwright::add("knight.rest.glb", &["moves.glb::idle"], "hero.glb", &options)?;
+    /// assert_eq!(told.try_iter().last(), Some((1, 1)));
+    /// # Ok::<(), clipwright::Error>(())
+    /// ```
     pub fn new(listener: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(listener)))
     }

@@ -117,7 +117,7 @@ pub struct InspectedClip {
 
 /// Which way a clip covers ground, as its character sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Direction {
     /// Within 45° of straight ahead.
@@ -129,7 +129,6 @@ pub enum Direction {
     /// Within 45° of straight back.
     Backward,
     /// It goes nowhere.
-    #[serde(rename = "in place")]
     InPlace,
 }
 
