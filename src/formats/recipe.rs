@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::text;
-use crate::jobs::spec::nearest;
+use crate::error::nearest;
 use crate::{Error, Result};
 
 pub(crate) const VERSION: u32 = 1;

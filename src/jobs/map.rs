@@ -8,7 +8,7 @@ use serde::Serialize;
 use wildmatch::WildMatch;
 
 use super::load::{self, Asset};
-use super::spec;
+use crate::error::nearest;
 use crate::formats::map_file::{self, MapFile, Part};
 use crate::rig::map::{self, Overrides};
 use crate::rig::{Body, Clip, Role, Side};
@@ -54,7 +54,7 @@ impl Maps {
         parts: impl IntoIterator<Item = &'a Part>,
     ) -> Result<Body> {
         let suggest = |typed: &str, names: &[String]| {
-            spec::nearest(typed, names.iter().map(String::as_str)).map(str::to_owned)
+            nearest(typed, names.iter().map(String::as_str)).map(str::to_owned)
         };
         let mut overrides = Overrides::default();
         for part in parts {

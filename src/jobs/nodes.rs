@@ -1,6 +1,7 @@
 //! Nodes as users name them.
 
-use super::spec::{matching, nearest};
+use super::spec::matching;
+use crate::error::nearest;
 use crate::rig::Character;
 use crate::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use wildmatch::WildMatch;
 
-pub(crate) use crate::error::nearest;
+use crate::error::nearest;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

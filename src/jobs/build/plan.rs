@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::recipe::{Clip, Recipe, Short};
+use crate::error::nearest;
 use crate::formats::criteria::Criteria;
 use crate::formats::recipe::{self, Places, at_line};
 use crate::jobs::check::read_criteria;
-use crate::jobs::spec::{listing, matching, nearest};
+use crate::jobs::spec::{listing, matching};
 use crate::{Edits, Error, Result, checks};
 
 pub(super) const DEFAULT_OUTPUT: &str = "build";

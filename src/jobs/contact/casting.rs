@@ -1,6 +1,7 @@
 //! Decides which hand and which props play a move.
 
-use crate::jobs::spec::{listing, matching, nearest};
+use crate::error::nearest;
+use crate::jobs::spec::{listing, matching};
 use crate::motion::contact::Cast;
 use crate::motion::contact::moves::{Move, StrikerKind, TargetKind};
 use crate::motion::contact::record::name_of;

@@ -14,6 +14,7 @@ use super::nodes::{ignored_meshes, node_names};
 use super::output::{append, check_extension, check_glb_output, check_output, name_clips, write_file};
 use super::spec;
 use crate::checks::{self, Origin, Setup, Source};
+use crate::error::nearest;
 use crate::formats::move_file::{self, BUILT_IN};
 use crate::formats::{Detail, text};
 use crate::measure::performance::Performance;
@@ -173,7 +174,7 @@ pub fn built_in_move(name: &str) -> Result<&'static str> {
     let (names, typed) =
         (BUILT_IN.map(|(name, _)| name), name.trim().to_lowercase().replace(['_', ' '], "-"));
     BUILT_IN.iter().find(|(name, _)| *name == typed).map(|(_, text)| *text).ok_or_else(|| {
-        let help = spec::nearest(name, names)
+        let help = nearest(name, names)
             .map_or("name one of them, or a move file".to_owned(), |near| format!("did you mean {near}?"));
         Error::new(format!("there is no move \"{name}\". The built-in moves are: {}", names.join(", ")), help)
     })

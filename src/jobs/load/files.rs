@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use wildmatch::WildMatch;
 
+use crate::error::nearest;
 use crate::formats::sniff;
-use crate::jobs::spec;
 use crate::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -63,8 +63,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
     } else if let Some((file, clip)) = name.split_once(':').filter(|(file, _)| siblings.contains(file)) {
         format!("a clip is picked with two colons: {file}::{}", clip.trim_start_matches(':'))
     } else {
-        spec::nearest(&name, siblings)
-            .map_or("check the path".to_owned(), |near| format!("did you mean {near}?"))
+        nearest(&name, siblings).map_or("check the path".to_owned(), |near| format!("did you mean {near}?"))
     };
     Error::new("there is no such file", help).in_file(path)
 }

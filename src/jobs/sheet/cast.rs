@@ -6,11 +6,12 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::SheetOptions;
+use crate::error::nearest;
 use crate::formats::Detail;
 use crate::jobs::add::convert::{Sources, convert};
 use crate::jobs::load::{Asset, select};
 use crate::jobs::nodes::{ignored_meshes, node_names};
-use crate::jobs::spec::{matching, nearest};
+use crate::jobs::spec::matching;
 use crate::render::Line;
 use crate::rig::map::{Overrides, detect};
 use crate::rig::props::{self, Prop};
