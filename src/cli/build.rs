@@ -2,16 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::Console;
 use super::check::closing_table;
 use super::console::table;
-use crate::jobs::build::{RECIPE_NAME, stamps};
+use crate::jobs::build::{RECIPE_NAME, watch};
 use crate::{BuildOptions, BuildReport, BuiltCharacter, BuiltClip, Made, Result, VerifyReport};
-
-/// File events do not cross network drives and containers, so `--watch` looks this often.
-const POLL: Duration = Duration::from_millis(200);
 
 /// Run a recipe: write each character's GLB and config, the sounds, and a report
 #[derive(clap::Args)]
@@ -51,35 +47,14 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     let options = BuildOptions { force: console.force, allow_run: args.allow_run };
     let home =
         if args.recipe.is_dir() { &args.recipe } else { args.recipe.parent().unwrap_or(Path::new("")) };
-    let build = || {
-        crate::build(&args.recipe, &options)
-            .inspect(|report| console.report(report, |report| text(report, home)))
-    };
-    if !args.watch {
-        return Ok(build()?.passed);
+    let show = |report: &BuildReport| console.report(report, |report| text(report, home));
+    if args.watch {
+        watch(&args.recipe, &options, |built| {
+            built.as_ref().map_or_else(|error| console.error(error), show);
+            let _ = writeln!(std::io::stderr(), "Watching for changes. Ctrl-C stops.");
+        });
     }
-    let mut read = Vec::new();
-    loop {
-        // Taken first, so that a change during the build starts another.
-        let before = stamps(&args.recipe, &read);
-        match build() {
-            Ok(report) => read = report.inputs,
-            Err(error) => console.error(&error),
-        }
-        let _ = writeln!(std::io::stderr(), "Watching for changes. Ctrl-C stops.");
-        let mut seen = stamps(&args.recipe, &read);
-        let mut is_due = before.iter().any(|(file, stamp)| seen.get(file).is_some_and(|now| now != stamp));
-        // A file that is still being copied is left to finish.
-        loop {
-            std::thread::sleep(POLL);
-            let now = stamps(&args.recipe, &read);
-            if is_due && now == seen {
-                break;
-            }
-            is_due |= now != seen;
-            seen = now;
-        }
-    }
+    Ok(crate::build(&args.recipe, &options).inspect(show)?.passed)
 }
 
 fn verdict(report: &VerifyReport) -> Vec<String> {

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::clips::{Actor, NewClips, open_batches};
+use super::batches::open_batches;
+use super::clips::{Actor, NewClips};
 use super::folder::Folder;
 use super::page::{self, Pictures};
 use super::plan::{Plan, file_stem};

@@ -1,26 +1,23 @@
 //! Makes and checks a character's new clips in memory: retargets, grafts, and then moves over any of those.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::inputs::{is_built_in, is_spec};
+use super::batches::{Batch, lone_spec, reworded};
+use super::moves::Move;
 use super::plan::Plan;
-use super::recipe::{self, Slot};
-use super::{Made, slots};
+use super::{Made, recipe};
 use crate::checks::{self, Origin, Setup, Source};
 use crate::formats::Detail;
-use crate::jobs::add::convert::{self, Converted, Sources, one_performance};
-use crate::jobs::contact::{author_move, read_move};
+use crate::jobs::add::convert::{self, Converted};
 use crate::jobs::graft::{measure_on, transplant};
 use crate::jobs::load::{self, Asset, Pick, in_order};
 use crate::jobs::nodes::node_names;
 use crate::jobs::rig::Rig;
 use crate::measure::performer::Performer;
-use crate::motion::root;
 use crate::rig::{Body, Clip};
-use crate::{AddOptions, Checks, ContactOptions, Edits, Error, Result};
+use crate::{Checks, Edits, Error, Result};
 
 /// One character, opened.
 pub(super) struct Actor<'a> {
@@ -56,78 +53,6 @@ struct New<'a> {
     source: String,
     origin: Origin<'a>,
     extras: Option<String>,
-}
-
-/// Clips that are retargeted with the same options. Picks past the named ones are included under their own names.
-pub(super) struct Batch<'a> {
-    options: AddOptions,
-    named: Vec<(&'a str, Edits)>,
-    sources: Sources,
-}
-
-/// Names one clip, or else is refused.
-fn lone_spec(plan: &Plan, name: &str, clip: &recipe::Clip) -> String {
-    format!("{}=>{}", plan.home.spec(clip.from.as_deref().unwrap_or_default()), name.replace("=>", "="))
-}
-
-/// A refusal that speaks of the command line, in a recipe's terms.
-fn reworded(error: Error) -> Error {
-    match error.file().filter(|_| error.help().contains("--prefix")) {
-        Some(file) => Error::new(error.cause(), "pick one with FILE::CLIP, or take them all with `include`")
-            .in_file(file),
-        None => error,
-    }
-}
-
-pub(super) fn open_batches<'a>(plan: &'a Plan, character: &str) -> Result<Vec<Batch<'a>>> {
-    let (entry, home) = (&plan.recipe.characters[character], plan.home);
-    let plain = recipe::Clip::default();
-    let terms = |clip: &recipe::Clip| {
-        (
-            clip.root.or(plan.recipe.root).unwrap_or_default(),
-            clip.plant == Some(false),
-            clip.source_pose.clone(),
-        )
-    };
-    let mut groups = vec![(terms(&plain), Vec::new())];
-    for (name, clip) in
-        plan.clips_of(character).into_iter().filter(|(_, clip)| clip.from.is_some() && !clip.graft)
-    {
-        match groups.iter_mut().find(|(shared, _)| *shared == terms(clip)) {
-            Some((_, clips)) => clips.push((name, clip)),
-            None => groups.push((terms(clip), vec![(name, clip)])),
-        }
-    }
-    let mut batches = Vec::new();
-    for (index, ((root, no_plant, source_pose), clips)) in groups.into_iter().enumerate() {
-        let included = plan.recipe.include.iter().filter(|_| index == 0 && entry.clips.is_none());
-        let named = clips.iter().map(|(name, clip)| lone_spec(plan, name, clip));
-        let specs: Vec<_> = named.chain(included.map(|spec| home.spec(spec))).collect();
-        if specs.is_empty() {
-            continue;
-        }
-        let source_pose = source_pose.map(|file| home.path(&file));
-        let options = AddOptions { root, no_plant, source_pose, ..options_of(plan, entry) };
-        let mut sources = Sources::open(&specs, &options).map_err(reworded)?;
-        sources
-            .selection
-            .picks
-            .iter_mut()
-            .zip(&clips)
-            .for_each(|(pick, (name, _))| pick.clip.name = name.to_string());
-        let edits = |edits: &Edits| Edits {
-            upper: edits.upper.as_deref().map(|spec| home.spec(spec)),
-            ..edits.clone()
-        };
-        let named = clips.into_iter().map(|(name, clip)| (name, edits(&clip.edits))).collect();
-        batches.push(Batch { options, named, sources });
-    }
-    Ok(batches)
-}
-
-fn options_of(plan: &Plan, entry: &recipe::Character) -> AddOptions {
-    let map = entry.map.as_deref().map(|file| plan.home.path(file));
-    AddOptions { map, ignore: entry.ignore.clone(), ..AddOptions::default() }
 }
 
 impl Actor<'_> {
@@ -232,61 +157,6 @@ impl Actor<'_> {
         Ok(clips.into_iter().zip(rest).map(new).collect())
     }
 
-    /// `bases` are the clips that a move may be over, with the new ones first.
-    fn author(
-        &self,
-        name: &str,
-        entry: &recipe::Clip,
-        performer: &Performer,
-        bases: &[&Clip],
-    ) -> Result<Move> {
-        let (plan, typed) = (self.plan, entry.contact_move.as_deref().unwrap_or_default());
-        let at_line = |error: Error| {
-            let reword = |text: &str| {
-                ["striker", "target", "ignore"].iter().fold(text.to_owned(), |text, key| {
-                    text.replace(&format!("--{key} "), &format!("{key} = "))
-                })
-            };
-            plan.refuse(
-                &["clips", name],
-                &format!("for \"{}\", {}", self.name, reword(error.cause())),
-                reword(error.help()),
-            )
-        };
-        let script = match is_built_in(typed) {
-            true => crate::built_in_move(typed).and_then(|_| read_move(Path::new(typed))).map_err(at_line)?,
-            false => read_move(&plan.home.path(typed))?,
-        };
-        let names: Vec<_> = bases.iter().map(|clip| clip.name.as_str()).collect();
-        let idle = slots::clip_for(plan, self.name, Slot::Idle, &names);
-        let over = entry.over.as_deref().or(idle).unwrap_or("idle");
-        let (performance, over) = match bases.iter().find(|clip| clip.name == over) {
-            Some(&clip) => {
-                let mut performance = performer.capture(clip);
-                root::centre(&mut performance, false);
-                if performance.timeline.looping {
-                    performance.close_loop();
-                }
-                (performance, Some(clip.clone()))
-            }
-            None if is_spec(plan, over) => {
-                (one_performance(&plan.home.spec(over), &options_of(plan, self.entry))?, None)
-            }
-            None => return Err(plan.lacks(&["clips", name, "over"], "base clip", over, &names)),
-        };
-        let (striker, target, ignore) =
-            (entry.striker.clone(), entry.target.clone(), self.entry.ignore.clone());
-        let options = ContactOptions { striker, target, ignore, ..ContactOptions::default() };
-        let authored =
-            author_move(&self.base, performer.body, &script, performance, &options).map_err(at_line)?;
-        Ok(Move {
-            clip: Clip { name: name.to_owned(), ..authored.clip },
-            over,
-            hides: authored.hidden,
-            notes: authored.notes,
-        })
-    }
-
     fn check_names(&self, new: &[New]) -> Result<()> {
         let mut seen = HashSet::new();
         for New { clip: Clip { name, .. }, source, .. } in new {
@@ -311,14 +181,4 @@ impl Actor<'_> {
         }
         Ok(())
     }
-}
-
-/// An authored move.
-struct Move {
-    clip: Clip,
-    /// Its base, where that is a clip of the character.
-    over: Option<Clip>,
-    /// Meshes that share a hand with it, by index.
-    hides: Vec<usize>,
-    notes: Vec<String>,
 }

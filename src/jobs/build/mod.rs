@@ -1,10 +1,13 @@
 //! Runs a recipe. Its reports are removed first and written last, so that one is always of a finished build.
 
+mod batches;
 mod character;
 mod clips;
 mod config;
 mod folder;
+mod home;
 mod inputs;
+mod moves;
 mod page;
 mod plan;
 mod recipe;
@@ -13,22 +16,24 @@ mod slots;
 mod sounds;
 mod steps;
 mod verify;
+#[cfg(feature = "cli")]
+mod watch;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::load::{self, in_order};
-use crate::{Error, Result, formats};
-use folder::{Folder, PAGE, read_record, withdraw_reports, write_record};
-use plan::{DEFAULT_OUTPUT, Home, Plan};
+use super::load::in_order;
+use crate::{Result, formats};
+use folder::{Folder, PAGE, withdraw_reports};
+use home::Home;
+use plan::Plan;
 pub(super) use recipe::Slot;
 pub use report::{BuildReport, BuiltCharacter, BuiltClip, FileHash, Made, StepReport};
-#[cfg(feature = "cli")]
-pub(crate) use verify::stamps;
 pub use verify::{Difference, FileState, VerifyReport, verify_build};
+#[cfg(feature = "cli")]
+pub(crate) use watch::watch;
 
 /// What a recipe is called unless the user says otherwise.
 pub(crate) const RECIPE_NAME: &str = "clipwright.toml";
@@ -41,12 +46,6 @@ pub struct BuildOptions {
     pub force: bool,
     /// Run the recipe's external steps. Without this they are not run, and the build does not pass.
     pub allow_run: bool,
-}
-
-/// Kept beside a recipe, so that its reports are found when it no longer says where they are.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Note {
-    output: String,
 }
 
 /// Builds every character of a recipe into its output folder, with `report.json` and `report.html`.
@@ -67,8 +66,8 @@ struct Note {
 /// ```
 pub fn build(recipe: impl AsRef<Path>, options: &BuildOptions) -> Result<BuildReport> {
     let home = Home::of(recipe.as_ref())?;
-    let bytes = read_recipe(&home);
-    output_folders(&home, bytes.as_deref().ok())?.iter().try_for_each(|folder| withdraw_reports(folder))?;
+    let bytes = home.read_recipe();
+    home.output_folders(bytes.as_deref().ok())?.iter().try_for_each(|folder| withdraw_reports(folder))?;
     let bytes = bytes?;
     run(&Plan::new(&home, &bytes)?, FileHash { file: home.name.clone(), hash: inputs::hash(&bytes) }, options)
 }
@@ -82,28 +81,6 @@ pub fn recipe_schema() -> String {
     format!("{:#}\n", formats::recipe::schema::<recipe::Recipe>())
 }
 
-fn read_recipe(home: &Home) -> Result<Vec<u8>> {
-    load::read(&home.file).map_err(|error| match error.help() {
-        "check the path" => {
-            let help = "name the recipe, or write one with `clipwright init CHARACTER CLIP...`";
-            Error::new(error.cause(), help).in_file(&home.file)
-        }
-        _ => error,
-    })
-}
-
-fn note_file(home: &Home) -> PathBuf {
-    home.folder.join(format!(".{}.output", home.name))
-}
-
-/// Where a recipe's reports may be: the folder that it names, as far as it can be read, and that of its last build.
-fn output_folders(home: &Home, recipe: Option<&[u8]>) -> Result<Vec<PathBuf>> {
-    let named = recipe.and_then(|bytes| formats::recipe::salvage(bytes, "output"));
-    let noted = read_record::<Note>(&note_file(home))?.map(|note| note.output);
-    let default = (recipe.is_some() && named.is_none() && noted.is_none()).then(|| DEFAULT_OUTPUT.to_owned());
-    Ok([named, noted, default].iter().flatten().map(|folder| home.path(folder)).collect())
-}
-
 fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildReport> {
     let home = plan.home;
     // Hashed before they are used, so that a file that changes meanwhile makes the report stale.
@@ -111,10 +88,7 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
     let read: Vec<_> = inputs.iter().chain([&recipe]).map(|input| home.folder.join(&input.file)).collect();
     steps::check_outputs(plan, &read)?;
     let mut folder = Folder::open(home.path(plan.output()), &home.name, options.force)?;
-    let note = Note { output: plan.output().to_owned() };
-    if read_record(&note_file(home))?.as_ref() != Some(&note) {
-        write_record(&note_file(home), &note)?;
-    }
+    home.note_output(plan.output())?;
 
     let prepare = |name| sounds::prepare(plan, name, &folder).map(|sound| (name, sound));
     let sounds =

@@ -1,8 +1,8 @@
-//! A recipe that has been read and makes sense, and the place that its paths are relative to.
+//! A recipe that has been read and makes sense.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
+use super::home::{DEFAULT_OUTPUT, Home};
 use super::recipe::{Clip, Recipe, Short};
 use crate::error::nearest;
 use crate::formats::criteria::Criteria;
@@ -10,49 +10,6 @@ use crate::formats::recipe::{self, Places, at_line};
 use crate::jobs::check::read_criteria;
 use crate::jobs::spec::{listing, matching};
 use crate::{Edits, Error, Result, checks};
-
-pub(super) const DEFAULT_OUTPUT: &str = "build";
-
-/// Where a recipe is, whether or not it can be read.
-pub(super) struct Home {
-    /// As the user gave it.
-    pub file: PathBuf,
-    /// Absolute.
-    pub folder: PathBuf,
-    pub name: String,
-}
-
-impl Home {
-    /// A folder means the `clipwright.toml` in it.
-    pub fn of(recipe: &Path) -> Result<Self> {
-        let file = if recipe.is_dir() { recipe.join(super::RECIPE_NAME) } else { recipe.to_owned() };
-        let absolute = std::path::absolute(&file).ok().filter(|path| path.to_str().is_some());
-        let parts = absolute.as_ref().and_then(|path| path.parent().zip(path.file_name()));
-        let unusable =
-            || Error::new("the path is empty or not Unicode", "name the recipe's file").in_file(&file);
-        let (folder, name) = parts.ok_or_else(unusable)?;
-        Ok(Self { folder: folder.to_owned(), name: name.to_string_lossy().into_owned(), file })
-    }
-
-    /// A path as a recipe writes it, on any system.
-    pub fn path(&self, written: &str) -> PathBuf {
-        self.folder.join(written.replace('\\', "/")).components().collect()
-    }
-
-    /// The same for `FILE[::CLIP]`.
-    pub fn spec(&self, written: &str) -> String {
-        let (file, clip) = written.split_at(written.find("::").unwrap_or(written.len()));
-        format!("{}{clip}", self.path(file).display())
-    }
-
-    /// How a report names a file, wherever the project is checked out.
-    pub fn key(&self, path: &Path) -> String {
-        path.strip_prefix(&self.folder)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/")
-    }
-}
 
 pub(super) struct Plan<'a> {
     pub home: &'a Home,

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::FileHash;
 use super::folder::{REPORT, read_record};
+use super::home::Home;
 use super::inputs::{self, hash_file};
-use super::plan::{Home, Plan};
-use super::{FileHash, output_folders, read_recipe};
+use super::plan::Plan;
 use crate::Result;
 
 /// What [`verify_build`] found.
@@ -66,8 +67,8 @@ struct Stored {
 /// ```
 pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
     let home = Home::of(recipe.as_ref())?;
-    let bytes = read_recipe(&home)?;
-    let report = output_folders(&home, Some(&bytes))?[0].join(REPORT);
+    let bytes = home.read_recipe()?;
+    let report = home.output_folders(Some(&bytes))?[0].join(REPORT);
     let mut differences = BTreeMap::new();
     let stored = read_record::<Stored>(&report)?;
     if let Some(Stored { recipe, inputs, outputs, .. }) = &stored {
@@ -89,21 +90,4 @@ pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
     let fresh = differences.is_empty();
     let differences = differences.into_iter().map(|(file, state)| Difference { file, state }).collect();
     Ok(VerifyReport { fresh, passed: fresh && stored.is_some_and(|stored| stored.passed), differences })
-}
-
-/// The size and time of each file that a build would read now, and of `more`. It changes when a build is due.
-#[cfg(feature = "cli")]
-pub(crate) fn stamps(
-    recipe: &Path,
-    more: &[FileHash],
-) -> BTreeMap<std::path::PathBuf, Option<(u64, std::time::SystemTime)>> {
-    let Ok(home) = Home::of(recipe) else { return BTreeMap::new() };
-    let named =
-        read_recipe(&home).and_then(|bytes| inputs::named(&Plan::new(&home, &bytes)?)).unwrap_or_default();
-    let files = named
-        .into_iter()
-        .chain(more.iter().map(|input| home.folder.join(&input.file)))
-        .chain([home.file.clone()]);
-    let stamp = |path: &Path| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
-    files.map(|path| (path.clone(), stamp(&path))).collect()
 }

@@ -1,0 +1,82 @@
+//! Authors a recipe's contact moves.
+
+use std::path::Path;
+
+use super::batches::options_of;
+use super::clips::Actor;
+use super::inputs::{is_built_in, is_spec};
+use super::recipe::{self, Slot};
+use super::slots;
+use crate::jobs::add::convert::one_performance;
+use crate::jobs::contact::{author_move, read_move};
+use crate::measure::performer::Performer;
+use crate::motion::root;
+use crate::rig::Clip;
+use crate::{ContactOptions, Error, Result};
+
+/// An authored move.
+pub(super) struct Move {
+    pub clip: Clip,
+    /// Its base, where that is a clip of the character.
+    pub over: Option<Clip>,
+    /// Meshes that share a hand with it, by index.
+    pub hides: Vec<usize>,
+    pub notes: Vec<String>,
+}
+
+impl Actor<'_> {
+    /// `bases` are the clips that a move may be over, with the new ones first.
+    pub(super) fn author(
+        &self,
+        name: &str,
+        entry: &recipe::Clip,
+        performer: &Performer,
+        bases: &[&Clip],
+    ) -> Result<Move> {
+        let (plan, typed) = (self.plan, entry.contact_move.as_deref().unwrap_or_default());
+        let at_line = |error: Error| {
+            let reword = |text: &str| {
+                ["striker", "target", "ignore"].iter().fold(text.to_owned(), |text, key| {
+                    text.replace(&format!("--{key} "), &format!("{key} = "))
+                })
+            };
+            plan.refuse(
+                &["clips", name],
+                &format!("for \"{}\", {}", self.name, reword(error.cause())),
+                reword(error.help()),
+            )
+        };
+        let script = match is_built_in(typed) {
+            true => crate::built_in_move(typed).and_then(|_| read_move(Path::new(typed))).map_err(at_line)?,
+            false => read_move(&plan.home.path(typed))?,
+        };
+        let names: Vec<_> = bases.iter().map(|clip| clip.name.as_str()).collect();
+        let idle = slots::clip_for(plan, self.name, Slot::Idle, &names);
+        let over = entry.over.as_deref().or(idle).unwrap_or("idle");
+        let (performance, over) = match bases.iter().find(|clip| clip.name == over) {
+            Some(&clip) => {
+                let mut performance = performer.capture(clip);
+                root::centre(&mut performance, false);
+                if performance.timeline.looping {
+                    performance.close_loop();
+                }
+                (performance, Some(clip.clone()))
+            }
+            None if is_spec(plan, over) => {
+                (one_performance(&plan.home.spec(over), &options_of(plan, self.entry))?, None)
+            }
+            None => return Err(plan.lacks(&["clips", name, "over"], "base clip", over, &names)),
+        };
+        let (striker, target, ignore) =
+            (entry.striker.clone(), entry.target.clone(), self.entry.ignore.clone());
+        let options = ContactOptions { striker, target, ignore, ..ContactOptions::default() };
+        let authored =
+            author_move(&self.base, performer.body, &script, performance, &options).map_err(at_line)?;
+        Ok(Move {
+            clip: Clip { name: name.to_owned(), ..authored.clip },
+            over,
+            hides: authored.hidden,
+            notes: authored.notes,
+        })
+    }
+}
