@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::Console;
-use super::check::closing_table;
-use super::console::table;
-use super::graft::OutputArgs;
+use super::clips::{OutputArgs, cells, closing};
+use super::console::{counted, table};
 use crate::{AddOptions, AddReport, AddedClip, Edits, Progress, Result, RootMotion};
 
 /// Put clips from any skeleton on a character, with the feet planted
@@ -170,21 +169,12 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
 fn text(report: &AddReport) -> Vec<String> {
     let row = |clip: &AddedClip| {
         let facts = &clip.facts;
-        vec![
-            clip.name.clone(),
-            format!("{:.2} s", clip.duration_s),
-            if facts.looping { "loops" } else { "" }.to_owned(),
-            if facts.planted {
-                format!("{} footfalls", facts.footfalls.len())
-            } else {
-                "not planted".to_owned()
-            },
-            facts
-                .heading_deg
-                .map(|heading| format!("{:.2} m/s at {}°", facts.speed_m_s, heading.round() as i32))
-                .unwrap_or_default(),
-            if facts.stride_m > 0.0 { format!("stride {:.2} m", facts.stride_m) } else { String::new() },
-        ]
+        let pace = |heading: f32| format!("{:.2} m/s at {}°", facts.speed_m_s, heading.round() as i32);
+        let more = vec![
+            facts.heading_deg.map(pace).unwrap_or_default(),
+            if facts.planted { counted(facts.footfalls.len(), "footfall") } else { "not planted".to_owned() },
+        ];
+        [cells(&clip.name, clip.duration_s, facts), more].concat()
     };
     let mut lines = vec![format!("Character: {}", report.map)];
     // A folder of downloads shares one rig, which is shown once.
@@ -201,13 +191,6 @@ fn text(report: &AddReport) -> Vec<String> {
     }
     lines.push("Clips:".to_owned());
     lines.extend(table(&report.clips.iter().map(row).collect::<Vec<_>>()));
-    lines.extend(closing_table(&report.checks));
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
-    let count = report.clips.len();
-    lines.push(format!(
-        "Wrote {} with {count} new clip{}.",
-        report.output.display(),
-        if count == 1 { "" } else { "s" }
-    ));
+    lines.extend(closing(&report.checks, &report.notes, &report.output, report.clips.len()));
     lines
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::check::closing_table;
-use super::console::table;
+use super::clips::cells;
+use super::console::{notes, table};
 use crate::jobs::build::{RECIPE_NAME, watch};
 use crate::{BuildOptions, BuildReport, BuiltCharacter, BuiltClip, Made, Result, VerifyReport};
 
@@ -75,18 +76,9 @@ fn character(character: &BuiltCharacter) -> Vec<String> {
     let slot =
         |clip: &BuiltClip| character.slots.iter().find(|(_, name)| **name == clip.name).map(|(slot, _)| slot);
     let row = |clip: &BuiltClip| {
-        vec![
-            clip.name.clone(),
-            format!("{:?}", clip.made).to_lowercase(),
-            format!("{:.2} s", clip.duration_s),
-            if clip.facts.looping { "loops" } else { "" }.to_owned(),
-            if clip.facts.stride_m > 0.0 {
-                format!("stride {:.2} m", clip.facts.stride_m)
-            } else {
-                String::new()
-            },
-            slot(clip).map(|slot| format!("slot {slot}")).unwrap_or_default(),
-        ]
+        let slot = slot(clip).map(|slot| format!("slot {slot}")).unwrap_or_default();
+        let more = vec![format!("{:?}", clip.made).to_lowercase(), slot];
+        [cells(&clip.name, clip.duration_s, &clip.facts), more].concat()
     };
     let shown = character.clips.iter().filter(|clip| clip.made != Made::Own || slot(clip).is_some());
     let mut lines = vec![format!("{}:", character.name)];
@@ -95,7 +87,7 @@ fn character(character: &BuiltCharacter) -> Vec<String> {
     let mut checks = character.checks.clone();
     checks.checks.iter_mut().filter(|check| !check.is_blind()).for_each(|check| check.proofs.clear());
     lines.extend(closing_table(&checks));
-    lines.extend(character.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(&character.notes));
     lines
 }
 
@@ -105,7 +97,7 @@ pub(super) fn text(report: &BuildReport, home: &Path) -> Vec<String> {
     let takes =
         report.sounds.values().flatten().filter(|take| take.output.is_some() && !take.flags.is_empty());
     lines.extend(takes.map(|take| format!("note: {} is flagged {:?}", take.source.display(), take.flags)));
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(&report.notes));
     lines.extend(report.outputs.iter().map(|output| format!("wrote {}", home.join(&output.file).display())));
     for step in &report.steps {
         lines.push(match &step.failure {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
-use super::console::table;
+use super::console::{counted, notes, table};
 use crate::{CheckOptions, CheckReport, CheckResult, Checks, Excuse, Outcome, ProofOutcome, Reading, Result};
 
 /// Failing clips beyond this many are counted, not named.
@@ -62,7 +62,7 @@ fn text(report: &CheckReport) -> Vec<String> {
     if !skipped.is_empty() {
         lines.push(format!("Not applicable: {}.", skipped.join(", ")));
     }
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(&report.notes));
     let count = |has: &dyn Fn(&CheckResult) -> bool| checks.iter().filter(|check| has(check)).count();
     let faults = checks.iter().flat_map(|check| &check.proofs);
     let counts = [
@@ -76,12 +76,7 @@ fn text(report: &CheckReport) -> Vec<String> {
     let counts: Vec<_> =
         counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
     let counts = if counts.is_empty() { "no check applies".to_owned() } else { counts.join(", ") };
-    let clips = report.clips.len();
-    lines.push(format!(
-        "{}, {clips} clip{}: {counts}.",
-        report.file.display(),
-        if clips == 1 { "" } else { "s" }
-    ));
+    lines.push(format!("{}, {}: {counts}.", report.file.display(), counted(report.clips.len(), "clip")));
     lines
 }
 

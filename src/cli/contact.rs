@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
-use super::check::closing_table;
-use super::graft::OutputArgs;
+use super::clips::{OutputArgs, closing};
 use crate::{ContactOptions, ContactReport, Result};
 
 /// Author a move in which a hand or a prop meets something: sword on shield, hand on prop
@@ -89,9 +88,7 @@ fn text(report: &ContactReport) -> Vec<String> {
         let times: Vec<_> = events.iter().map(|event| format!("{:.3}", event.time_s)).collect();
         lines.push(format!("  {} at {} s", events[0].name, times.join(", ")));
     }
-    lines.extend(closing_table(&report.checks));
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(closing(&report.checks, &report.notes, &report.output, 1));
     lines.extend(report.sheet.iter().map(|sheet| format!("Wrote {}.", sheet.display())));
-    lines.push(format!("Wrote {} with 1 new clip.", report.output.display()));
     lines
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
+use super::console::notes;
 use crate::{Engine, ExportOptions, ExportReport, Result};
 
 /// Write a character and its clips in the form that an engine imports correctly
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
 fn lines(report: &ExportReport) -> Vec<String> {
     let rate = report.fps.map(|fps| format!(" at {fps} fps")).unwrap_or_default();
     let mut lines = vec![format!("joints: {}, clips: {}{rate}", report.joints, report.clips.len())];
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(&report.notes));
     if let Some(errors) = &report.read_back {
         lines.push(format!(
             "read back: joints within {:.4} cm, vertices within {:.4} cm (limit {:.2} cm)",

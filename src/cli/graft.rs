@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::Console;
-use super::check::closing_table;
-use super::console::table;
-use crate::{GraftOptions, GraftReport, GraftedClip, OutputOptions, Result};
+use super::clips::{OutputArgs, cells, closing};
+use super::console::{counted, table};
+use crate::{GraftOptions, GraftReport, GraftedClip, Result};
 
 /// Copy clips, key for key, onto a character with the same skeleton
 #[derive(clap::Args)]
@@ -28,30 +28,6 @@ pub(super) struct Args {
     ignore: Vec<String>,
 }
 
-// The flags of every command that adds clips to a character.
-#[derive(clap::Args)]
-pub(super) struct OutputArgs {
-    /// The GLB to write
-    #[arg(short = 'o', long = "output", value_name = "OUT.glb")]
-    pub path: PathBuf,
-    /// Start the name of every new clip with this
-    #[arg(long, value_name = "TEXT")]
-    prefix: Option<String>,
-    /// Let a new clip take the place of the character's clip of the same name
-    #[arg(long)]
-    replace: bool,
-    /// Write only the skeleton and the new clips, with no mesh
-    #[arg(long)]
-    clips_only: bool,
-}
-
-impl OutputArgs {
-    pub fn options(&self, console: &Console) -> OutputOptions {
-        let prefix = self.prefix.clone().unwrap_or_default();
-        OutputOptions { force: console.force, prefix, replace: self.replace, clips_only: self.clips_only }
-    }
-}
-
 /// Returns whether every check passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     let options =
@@ -63,23 +39,9 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
 
 fn text(report: &GraftReport) -> Vec<String> {
     let row = |clip: &GraftedClip| {
-        let stride = clip.facts.stride_m;
-        vec![
-            clip.name.clone(),
-            format!("{:.2} s", clip.duration_s),
-            format!("{} channels", clip.channels),
-            if clip.facts.looping { "loops" } else { "" }.to_owned(),
-            if stride > 0.0 { format!("stride {stride:.2} m") } else { String::new() },
-        ]
+        [cells(&clip.name, clip.duration_s, &clip.facts), vec![counted(clip.channels, "channel")]].concat()
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
-    lines.extend(closing_table(&report.checks));
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
-    let count = report.clips.len();
-    lines.push(format!(
-        "Wrote {} with {count} new clip{}.",
-        report.output.display(),
-        if count == 1 { "" } else { "s" }
-    ));
+    lines.extend(closing(&report.checks, &report.notes, &report.output, report.clips.len()));
     lines
 }

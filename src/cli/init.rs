@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
-use super::console::table;
+use super::console::{notes, table};
 use crate::{InitOptions, InitReport, PlannedClip, Result};
 
 /// Write a recipe for a character and its clips, for `build` to run
@@ -39,7 +39,7 @@ fn text(report: &InitReport) -> Vec<String> {
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
     lines.extend(report.left_out.iter().map(|out| format!("left out {}: {}", out.from, out.reason)));
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(&report.notes));
     let with =
         if report.output.as_os_str() == crate::jobs::build::RECIPE_NAME { "" } else { " with its path" };
     lines

@@ -3,6 +3,7 @@
 mod add;
 mod build;
 mod check;
+mod clips;
 mod compare;
 mod completions;
 mod console;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Console;
-use super::console::table;
+use super::console::{notes, table};
 use crate::{DrawnClip, Result, SheetOptions, SheetReport, View};
 
 /// Draw clips as a sheet of poses, a close-up or an animated GIF
@@ -97,7 +97,7 @@ fn text(report: &SheetReport) -> Vec<String> {
         vec![clip.name.clone(), format!("{:.2} s", clip.duration_s), sunk.unwrap_or_default()]
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
-    lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(&report.notes));
     lines.push(format!("Wrote {} ({} by {} pixels).", report.output.display(), report.width, report.height));
     lines
 }
