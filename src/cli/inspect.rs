@@ -23,7 +23,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "MAP.toml")]
     map: Option<PathBuf>,
     /// Write the file's bone map, for editing
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "MAP.toml")]
     save_map: Option<PathBuf>,
 }
 

@@ -23,16 +23,24 @@ use clap::{Parser, Subcommand};
 
 use console::Console;
 
+/// The heading of the flags that every command takes.
+const GLOBAL: &str = "Options of every command";
+
 /// Any clip on any rigged character: feet planted, art untouched.
 #[derive(Parser)]
 #[command(name = "clipwright", version)]
+#[command(
+    after_help = "Start with `clipwright demo`, which needs no files. Each command's --help has examples.
+Exit 0: done, and every check passed. 1: a check failed. 2: bad usage or bad input."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
     console: Console,
     /// How many threads to use [default: one per core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, help_heading = GLOBAL, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
@@ -41,17 +49,17 @@ enum Command {
     Demo(demo::Args),
     Add(add::Args),
     Graft(graft::Args),
-    Sheet(sheet::Args),
-    Completions(completions::Args),
-    Build(build::Args),
-    Init(init::Args),
-    Contact(contact::Args),
     Check(check::Args),
-    Stride(stride::Args),
     Inspect(inspect::Args),
     Compare(compare::Args),
+    Stride(stride::Args),
+    Sheet(sheet::Args),
+    Contact(contact::Args),
     Sfx(sfx::Args),
     Export(export::Args),
+    Init(init::Args),
+    Build(build::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command line. Exit 0: done and passed. 1: a check failed. 2: bad usage or bad input.
@@ -65,17 +73,17 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => demo::run(args, &console),
         Command::Add(args) => add::run(args, &console),
         Command::Graft(args) => graft::run(args, &console),
-        Command::Sheet(args) => sheet::run(args, &console),
-        Command::Completions(args) => completions::run(args, &console),
-        Command::Build(args) => build::run(args, &console),
-        Command::Init(args) => init::run(args, &console),
-        Command::Contact(args) => contact::run(args, &console),
         Command::Check(args) => check::run(args, &console),
-        Command::Stride(args) => stride::run(args, &console),
         Command::Inspect(args) => inspect::run(args, &console),
         Command::Compare(args) => compare::run(args, &console),
+        Command::Stride(args) => stride::run(args, &console),
+        Command::Sheet(args) => sheet::run(args, &console),
+        Command::Contact(args) => contact::run(args, &console),
         Command::Sfx(args) => sfx::run(args, &console),
         Command::Export(args) => export::run(args, &console),
+        Command::Init(args) => init::run(args, &console),
+        Command::Build(args) => build::run(args, &console),
+        Command::Completions(args) => completions::run(args, &console),
     };
     match passed {
         Ok(true) => ExitCode::SUCCESS,

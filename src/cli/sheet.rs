@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// Leave out this node's meshes
     #[arg(long, value_name = "NODE")]
     ignore: Vec<String>,
-    /// Separated by commas [default: side,front]
+    /// Where to look from, separated by commas [default: side,front]
     #[arg(long, alias = "view", value_enum, value_delimiter = ',', ignore_case = true)]
     views: Vec<ViewName>,
     /// Poses of each clip [default: 16, or 8 for more than four clips]
