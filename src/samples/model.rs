@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use crate::measure::timeline::smoothstep;
 use crate::rig::{Character, Image, Influence, Material, Mesh, Node, Role, Skeleton, Skin, Transform};
 
 /// A generated character, with the roles that its joints were made for.
@@ -42,15 +43,10 @@ pub(super) fn rigid(joint: usize) -> impl Fn(Vec3) -> Pull {
 pub(super) fn chain(first: usize, next: &[(usize, f32, f32)]) -> impl Fn(Vec3) -> Pull {
     move |point| {
         next.iter().fold((first, first, 0.0), |pull, &(joint, at, soft)| {
-            let share = smoothstep((point.y - at + soft) / (2.0 * soft));
+            let share = smoothstep(0.0, 1.0, (point.y - at + soft) / (2.0 * soft));
             if share > 0.0 { (pull.1, joint, share) } else { pull }
         })
     }
-}
-
-pub(super) fn smoothstep(t: f32) -> f32 {
-    let t = t.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
 
 /// A regular polygon with a corner on each axis.

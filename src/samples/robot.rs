@@ -27,7 +27,7 @@ const THIGH_LENGTH: f32 = 0.31;
 const SPRING_LENGTH: f32 = 0.425;
 
 /// How far down the spring each coil helper is.
-pub(crate) const COIL_SHARES: [f32; 3] = [1.0 / 3.0, 0.5, 2.0 / 3.0];
+const COIL_SHARES: [f32; 3] = [1.0 / 3.0, 0.5, 2.0 / 3.0];
 
 /// The names of one spring's joints. The helpers and the bottom are children of the top.
 pub(crate) struct Spring {

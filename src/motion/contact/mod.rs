@@ -9,6 +9,7 @@ mod arm;
 mod beat;
 mod block;
 mod cost;
+mod faces;
 mod fingers;
 mod fit;
 pub(crate) mod flesh;

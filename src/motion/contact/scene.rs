@@ -7,9 +7,11 @@ use super::Cast;
 use super::arm::{Arm, ArmPose, Socket, placement};
 use super::block::Block;
 use super::cost::matrix;
+use super::faces::{axes, body_face, fixed_face};
 use super::fingers::Fingers;
 use super::flesh::{Flesh, Patch, chest_zone, hand_zone};
 use super::moves::{Move, StrikerKind, TargetKind};
+use super::plan::Arms;
 use super::record::Part;
 use super::shapes::{Axes, Face, HandBox, Limbs, Pad, Shape, blade_pads, handle};
 use super::solid::Solid;
@@ -245,7 +247,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Puts the arms into a posture. The fingers take `share` of their shape.
-    pub fn write(&self, posture: &mut Posture, arms: &super::plan::Arms, share: f32) {
+    pub fn write(&self, posture: &mut Posture, arms: &Arms, share: f32) {
         let chest = posture.turns[self.chest];
         if let Some(head) = self.puppet.joint(Role::Head) {
             self.puppet.turn(posture, head, Quat::from_axis_angle(chest * Vec3::X, -arms.chin));
@@ -306,38 +308,6 @@ fn shape_of(puppet: &Puppet, arm: Option<&Arm>, prop: Option<&Prop>, kind: Strik
             Fingers::as_modelled(puppet, arm)
         }
         _ => Fingers::default(),
-    }
-}
-
-/// A rigid prop's axes are the same in any pose, once they ride on its joint.
-fn axes(puppet: &Puppet, prop: &Prop) -> Axes {
-    let turn = |direction| puppet.anatomy.to_body.transform_vector3(direction).normalize();
-    let (body, world) = (puppet.body, &puppet.body.world);
-    Axes {
-        centre: puppet.anatomy.to_body.transform_point3(prop.shape(world).centre),
-        long: turn(prop.blade(body, world).axis),
-        normal: turn(prop.face_normal(body, world)),
-    }
-}
-
-fn fixed_face(puppet: &Puppet, part: &Part) -> Option<Face> {
-    let (&Part::Fixed { centre, normal, half }, to_body) = (part, puppet.anatomy.to_body) else {
-        return None;
-    };
-    let normal = to_body.transform_vector3(normal);
-    Some(Face::around(to_body.transform_point3(centre), normal.try_normalize()?, half * normal.length()))
-}
-
-fn body_face(puppet: &Puppet, part: &Part, solid: &Solid, facing: Option<Vec3>) -> Face {
-    let [left, right] = Side::BOTH.map(|side| puppet.anatomy.segment(Role::UpperArm(side)).place);
-    let on_trunk = |down: f32| {
-        let centre = left.midpoint(right).lerp(puppet.anatomy.pelvis(), down);
-        Face::around(centre, facing.unwrap_or(Vec3::Z), 0.4 * left.distance(right))
-    };
-    match part {
-        Part::Chest => on_trunk(0.22),
-        Part::Belly => on_trunk(0.7),
-        _ => Face::of(solid.points(), facing.unwrap_or(Vec3::Z), Vec3::Y),
     }
 }
 

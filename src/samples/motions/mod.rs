@@ -5,6 +5,7 @@ mod gait;
 mod posture;
 mod standing;
 
+use crate::measure::timeline::smoothstep;
 #[cfg(test)]
 use crate::rig::facts::{ClipFacts, Footfall};
 use crate::rig::{Clip, Side};
@@ -86,7 +87,7 @@ where
     let next = keys.partition_point(|key| key.0 <= time).clamp(1, keys.len() - 1);
     let ((start, from, leaving), (end, to, arriving)) = (keys[next - 1], keys[next]);
     let t = ((time - start) / (end - start)).clamp(0.0, 1.0);
-    let share = super::model::smoothstep(t);
+    let share = smoothstep(0.0, 1.0, t);
     from * (1.0 - share)
         + to * share
         + (leaving * (1.0 - t) + arriving * -t) * (t * (1.0 - t) * (end - start))

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{EulerRot, Mat3, Quat, Vec3};
 
 use super::actor::{ANKLE_HEIGHT, BALL, HEEL, SHIN, SOCKET, THIGH, actor};
+use crate::measure::timeline::smoothstep;
 use crate::rig::role::Finger;
 use crate::rig::{Channel, Clip, Interpolation, Property, Role, Side};
-use crate::samples::model::smoothstep;
 
 const KEYS_PER_S: f32 = 60.0;
 
@@ -84,7 +84,7 @@ impl Posture {
                 (straight * Quat::from_rotation_x(-at_hip), straight * Quat::from_rotation_x(at_ankle));
             // Toes lie flat on the floor while the heel is up, and straighten as they leave it.
             let lifted = (ankle + pitched(pitch) * BALL).y - ANKLE_HEIGHT - BALL.y;
-            let toe_bend = -pitch.min(0.0) * (1.0 - smoothstep(lifted / 0.14));
+            let toe_bend = -pitch.min(0.0) * (1.0 - smoothstep(0.0, 0.14, lifted));
 
             let (Arm { swing, spread, elbow }, sign) = (self.arms[side as usize], side.sign());
             all.extend([
