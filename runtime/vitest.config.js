@@ -1,10 +1,15 @@
 import { defineConfig } from 'vitest/config';
+import { BROWSER } from './test/support/browser.js';
+
+/** Milliseconds. It only ends a hang: no test is about speed. */
+const PATIENCE = 600_000;
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.{js,ts}'],
+    include: [BROWSER ? 'test/**/*.test.js' : 'test/*.test.js'],
     globalSetup: 'test/support/setup.js',
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: PATIENCE,
+    hookTimeout: PATIENCE,
+    expect: { poll: { timeout: PATIENCE / 2 } },
   },
 });

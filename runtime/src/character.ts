@@ -1,10 +1,9 @@
 import type { AnimationClip } from 'three';
-import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import type { CharacterConfig, Variant } from './config.js';
+import type { CharacterConfig, VariantConfig } from './config.js';
 import { type Action, actionOf } from './group/action.js';
-import { type LoadedModel, Model, own, quoted } from './model/model.js';
+import { type LoadedModel, Model } from './model/model.js';
 import { clipsOf, Repertoire } from './motion/repertoire.js';
+import { own, quoted } from './names.js';
 import { Unit, type UnitOptions } from './unit.js';
 
 /** A model and its config, prepared once. Its units share geometry, materials and clips. */
@@ -39,11 +38,9 @@ export class Character {
     return new Unit(this, options, this.spawned++);
   }
 
-  /** The speed in m/s at which a gait clip plays at its own rate. */
+  /** The speed in m/s at which a gait clip plays at its own rate. 0 for a clip with no stride. */
   speedOf(clip: string): number {
-    const found = this.model.clip(clip, 'speedOf');
-    const { stride_m = 0, cycles } = this.model.facts(found);
-    return (stride_m * (cycles || 1) * this.model.scale) / found.duration;
+    return this.model.speedOf(this.model.clip(clip, 'speedOf'));
   }
 
   /** @internal */
@@ -66,7 +63,7 @@ export class Character {
     return actionOf(this.model, name);
   }
 
-  private maps(variant: string | undefined): Variant {
+  private maps(variant: string | undefined): VariantConfig {
     const { config } = this;
     const maps = variant === undefined ? config : own(config.variants, variant);
     if (maps) return maps;
@@ -76,23 +73,3 @@ export class Character {
 }
 
 const path = (variant: string | undefined) => (variant === undefined ? '' : `variants.${variant}.`);
-
-/**
- * Fetches the config's model and prepares it.
- * @param loader A `GLTFLoader` of the game's own, for Draco or KTX2. The default reads plain and meshopt files.
- */
-export async function loadCharacter(
-  config: CharacterConfig,
-  loader?: { loadAsync(url: string): Promise<LoadedModel> },
-): Promise<Character> {
-  const loading = (loader ?? new GLTFLoader().setMeshoptDecoder(MeshoptDecoder)).loadAsync(config.model);
-  const gltf = await loading.catch((cause: unknown) => {
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    // A development server answers a wrong path with its front page.
-    const advice = /DRACO|KTX2/.test(reason)
-      ? 'Pass loadCharacter a GLTFLoader that has that decoder.'
-      : 'Check that the server has a GLB at that URL.';
-    throw new Error(`Cannot load ${config.model}: ${reason}\n${advice}`, { cause });
-  });
-  return new Character(config, gltf);
-}

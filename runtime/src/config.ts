@@ -12,7 +12,7 @@ export interface CharacterConfig {
   /** What plays while `useNewMotion` is off. Default: `clips`. */
   readonly oldClips?: ClipMap;
   /** Kinds of unit with clips of their own, such as a rider whom the game poses by hand. */
-  readonly variants?: Readonly<Record<string, Variant>>;
+  readonly variants?: Readonly<Record<string, VariantConfig>>;
   /** By clip name: ground covered per gait cycle, in the model's own units. Overrides the stored stride. */
   readonly strides?: Readonly<Record<string, number>>;
   /** By clip name: facts for clips that store none, or fields to override. */
@@ -44,7 +44,7 @@ export interface ClipMap {
 }
 
 /** A variant's maps replace the character's: it inherits no clip. */
-export interface Variant {
+export interface VariantConfig {
   readonly clips: ClipMap;
   /** Default: the variant's `clips`. */
   readonly oldClips?: ClipMap;

@@ -9,8 +9,8 @@ export interface ClipFacts {
   readonly speed_m_s?: number;
   /** The direction of travel: 0 is forward, 90 the character's left. */
   readonly heading_deg?: number | null;
+  /** Whether the keys carry the travel, or play in place. */
   readonly travels?: boolean;
-  readonly planted?: boolean;
   readonly footfalls?: readonly Footfall[];
   readonly events?: readonly { readonly name: string; readonly time_s: number }[];
   /** Named curves, as `[seconds, value]` keys joined by straight lines. */
@@ -20,7 +20,7 @@ export interface ClipFacts {
 }
 
 /** One stay of a foot on the ground. `end_s` is less than `start_s` over the seam of a loop. */
-export interface Footfall {
+interface Footfall {
   readonly foot: 'left' | 'right';
   readonly start_s: number;
   readonly end_s: number;
@@ -47,11 +47,13 @@ const VERSION = 1;
 /** The facts stored with a clip, or none for a clip that `clipwright` did not write. */
 export function factsOf(clip: { name: string; userData?: Record<string, unknown> }): ClipFacts {
   const facts = (clip.userData?.clipwright ?? {}) as ClipFacts;
-  if ((facts.version ?? VERSION) > VERSION) {
-    throw new Error(
-      `The clip ${JSON.stringify(clip.name)} holds version ${facts.version} of clipwright's facts, and this ` +
-        `package reads version ${VERSION}. Update the clipwright package.`,
-    );
-  }
+  checkVersion(facts.version, VERSION, `The facts of the clip ${JSON.stringify(clip.name)}`);
   return facts;
+}
+
+export function checkVersion(stored: number | undefined, known: number, subject: string): void {
+  if (stored === undefined || stored <= known) return;
+  throw new Error(
+    `${subject} are of version ${stored}, and this package reads version ${known}. Update the clipwright package.`,
+  );
 }

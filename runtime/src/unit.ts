@@ -1,12 +1,13 @@
 import { Group, type Mesh, type Object3D, type SkinnedMesh } from 'three';
 import type { Character } from './character.js';
-import type { Ground } from './ground/index.js';
+import type { Ground } from './ground/ground.js';
 import { orderOf } from './group/orders.js';
-import { type Nodes, quoted } from './model/model.js';
+import type { Nodes } from './model/model.js';
 import { Animator } from './motion/animator.js';
 import { OldMotion } from './motion/old-motion.js';
 import { Terrain } from './motion/terrain.js';
 import { Travel } from './motion/travel.js';
+import { own, quoted } from './names.js';
 
 export interface UnitOptions {
   /** A key of the config's `variants`. */
@@ -15,10 +16,10 @@ export interface UnitOptions {
   readonly ground?: Ground;
 }
 
-/** A clip that a unit shows, and the time in it. */
+/** The clips that a unit shows, or is fading to, and the time in each in seconds. */
 export interface Playing {
-  readonly clip: string;
-  readonly time: number;
+  readonly legs: { readonly clip: string; readonly time: number };
+  readonly upperBody: { readonly clip: string; readonly time: number };
 }
 
 /** One character on screen. The game moves `object`, and `update` makes the body follow. */
@@ -78,7 +79,7 @@ export class Unit {
   /** This unit's joint for a role such as `hips` or `leftUpperLeg`, to pose by hand after `update`. */
   joint(role: string): Object3D {
     const { joints, config } = this.character.model;
-    const index = Object.hasOwn(joints, role) ? joints[role] : undefined;
+    const index = own(joints, role);
     if (index !== undefined) return this.nodes[index];
     throw new Error(
       `${config.model} has no ${JSON.stringify(role)}. Its roles: ${quoted(Object.keys(joints))}.`,
@@ -90,13 +91,13 @@ export class Unit {
     return this.motion instanceof Animator && this.motion.feet[foot === 'left' ? 0 : 1]?.isDown === true;
   }
 
-  /** The game's time at the last `update`, or `NaN`. */
+  /** @internal The game's time at the last `update`, or `NaN`. */
   get posedAt(): number {
     return this.travel.now;
   }
 
-  /** What the legs and the upper body play, or are fading to. For tests and debugging: it allocates. */
-  get playing(): { readonly legs: Playing; readonly upperBody: Playing } {
+  /** For tests and debugging: it allocates. */
+  get playing(): Playing {
     const { motion } = this;
     if (motion instanceof Animator) {
       const [legs, upperBody] = [motion.blend.legs, motion.blend.torso].map((layer) => ({
@@ -109,8 +110,9 @@ export class Unit {
     return { legs: whole, upperBody: whole };
   }
 
-  /** Takes the unit out of the scene and frees what it alone holds on the GPU. */
+  /** Takes the unit out of the scene and its group action, and frees what it alone holds on the GPU. */
   dispose(): void {
+    this.dead = true;
     this.object.removeFromParent();
     for (const node of this.nodes) (node as Partial<SkinnedMesh>).skeleton?.dispose();
   }

@@ -37,7 +37,7 @@ test('facts of a later version are refused', async () => {
 
 test('a model that does not load is named', async () => {
   const loader = { loadAsync: () => Promise.reject(new Error('404')) };
-  await expect(loadCharacter(CONFIG, loader)).rejects.toThrow(`Cannot load ${CONFIG.model}: 404`);
+  await expect(loadCharacter(CONFIG, { loader })).rejects.toThrow(`Cannot load ${CONFIG.model}: 404`);
 });
 
 test('a clip with no stride gives the command that measures it', async () => {

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Bone, BufferGeometry, Float32BufferAttribute, Group, Skeleton, SkinnedMesh, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { curveName, Grounding } from '../src/ground/index.js';
+import { Grounding } from '../src/ground/grounding.ts';
+import { curveName } from '../src/ground/springs.ts';
 
 // Written by the Rust test `the_vectors_of_the_runtime_are_current`.
 const vectors = JSON.parse(readFileSync(new URL('ground-vectors.json', import.meta.url), 'utf8'));
@@ -48,10 +49,17 @@ function build(scene, size = 1) {
   return { frame, bones, grounding, vertex, pose, metre, count: vertices.length };
 }
 
-const still = { dt: 1 / 60, contact: [1, 1], velocity: new Vector3(), airborne: false, compression: 0 };
+const still = {
+  dt: 1 / 60,
+  contact: [1, 1],
+  landingIn: [0, 0],
+  velocity: new Vector3(),
+  airborne: false,
+  compression: 0,
+};
 
 describe.each(Object.entries(vectors))('the %s', (_, scene) => {
-  test.each([1, 3])('is posed within 0.01 cm of the Rust passes, at size %d', (size) => {
+  test.for([1, 3])('is posed within 0.01 cm of the Rust passes, at size %d', async (size, { annotate }) => {
     const { frame, bones, grounding, vertex, pose, metre } = build(scene, size);
     const terrain = (x, z) => (z >= 0.9 && z < 2.1 ? 0.15 : 0) + 0.2 * Math.max(0, z - 2.6) + 0.05 * x;
     const scaled = (values) => new Vector3().fromArray(values).multiplyScalar(size);
@@ -76,36 +84,42 @@ describe.each(Object.entries(vectors))('the %s', (_, scene) => {
       });
       worst = Math.max(worst, Math.abs(grounding.raised - given.raised * size));
     }
-    expect((100 * worst) / size).toBeLessThan(0.01);
+    const centimetres = (100 * worst) / size;
+    await annotate(`${centimetres.toFixed(5)} cm from Rust`);
+    expect(centimetres).toBeLessThan(0.01);
   });
 
-  test.each([0, 0.7, 2.5])('stays out of stairs and a hill at a yaw of %d, guessing its landings', (yaw) => {
-    const { frame, grounding, vertex, pose, count } = build(scene);
-    const along = (x, z) => x * Math.sin(yaw + 0.3) + z * Math.cos(yaw + 0.3);
-    const ground = (x, z) => {
-      const way = along(x, z);
-      return way < 5
-        ? 0.15 * Math.floor(Math.max(0, 2.5 - Math.abs(way - 2.5)) / 0.6)
-        : Math.min(0.4, 0.2 * (way - 5));
-    };
-    const velocity = new Vector3(Math.sin(yaw), 0, Math.cos(yaw)).multiplyScalar(1.6);
-    frame.rotation.y = yaw;
-    let deepest = 0;
-    for (let index = 0; index < 180; index++) {
-      const { rotations, steps, compression } = scene.frames[index % 48];
-      pose(rotations);
-      frame.position.copy(velocity).multiplyScalar(index / 30);
-      frame.position.y = ground(frame.position.x, frame.position.z);
-      const contact = steps.map((step) => step.contact);
-      grounding.apply(ground, { dt: index && 1 / 30, contact, velocity, airborne: false, compression });
-      frame.updateMatrixWorld(true);
-      for (let at = 0; at < count; at++) {
-        const { x, y, z } = vertex(at);
-        deepest = Math.max(deepest, ground(x, z) - y);
+  test.each([0, 0.7, 2.5])(
+    'stays out of stairs and a hill at a yaw of %d, guessing where feet land',
+    (yaw) => {
+      const { frame, grounding, vertex, pose, count } = build(scene);
+      const along = (x, z) => x * Math.sin(yaw + 0.3) + z * Math.cos(yaw + 0.3);
+      const ground = (x, z) => {
+        const way = along(x, z);
+        return way < 5
+          ? 0.15 * Math.floor(Math.max(0, 2.5 - Math.abs(way - 2.5)) / 0.6)
+          : Math.min(0.4, 0.2 * (way - 5));
+      };
+      const velocity = new Vector3(Math.sin(yaw), 0, Math.cos(yaw)).multiplyScalar(1.6);
+      frame.rotation.y = yaw;
+      let deepest = 0;
+      for (let index = 0; index < 180; index++) {
+        const { rotations, steps, compression } = scene.frames[index % 48];
+        pose(rotations);
+        frame.position.copy(velocity).multiplyScalar(index / 30);
+        frame.position.y = ground(frame.position.x, frame.position.z);
+        const contact = steps.map((step) => step.contact);
+        const landingIn = steps.map((step) => step.landing_s);
+        grounding.apply(ground, { ...still, dt: index && 1 / 30, contact, landingIn, velocity, compression });
+        frame.updateMatrixWorld(true);
+        for (let at = 0; at < count; at++) {
+          const { x, y, z } = vertex(at);
+          deepest = Math.max(deepest, ground(x, z) - y);
+        }
       }
-    }
-    expect(100 * deepest).toBeLessThan(0.3);
-  });
+      expect(100 * deepest).toBeLessThan(0.3);
+    },
+  );
 
   test('is the same after 200 frames as after one, and restores exactly', () => {
     const { bones, grounding } = build(scene);

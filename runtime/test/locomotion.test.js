@@ -125,7 +125,7 @@ describe.each(
   test.each([1, 1.3])('at %f s neither slides nor sinks', (start) => {
     expect(slide(character.spawn(), at(start))).toBeLessThan(3);
     const unit = character.spawn();
-    const feet = ['leftFoot', 'rightFoot'].map((role) => new PosedMesh(unit, unit.joint(role)));
+    const feet = ['leftFoot', 'rightFoot'].map((role) => new PosedMesh(unit, { joint: unit.joint(role) }));
     const clock = drive(unit, at(start));
     clock.run(2.8, () => feet.forEach((foot) => expect(foot.clearance(clock.now)).toBeGreaterThan(-0.003)));
   });

@@ -54,12 +54,10 @@ export class Lane {
     this.action = clip && new AnimationMixer(nodes[0]).clipAction(clip).play();
     this.skeleton = new SkeletonHelper(nodes[0]);
 
-    const { stride_m, cycles, speed_m_s = 0, heading_deg } = this.facts;
-    const speed = stride_m && this.duration ? (stride_m * (cycles || 1)) / this.duration : speed_m_s;
+    const { speed_m_s = 0, heading_deg } = this.facts;
+    const speed = (clip && file.model.speedOf(clip)) || speed_m_s * file.model.scale;
     const heading = (heading_deg ?? 0) * DEGREE;
-    this.velocity = new Vector3(Math.sin(heading), 0, Math.cos(heading)).multiplyScalar(
-      speed * file.model.scale,
-    );
+    this.velocity = new Vector3(Math.sin(heading), 0, Math.cos(heading)).multiplyScalar(speed);
 
     this.floor.rotation.x = -Math.PI / 2;
     this.floor.receiveShadow = this.sun.castShadow = true;

@@ -1,5 +1,6 @@
 import { type AnimationClip, Mesh, PerspectiveCamera, Texture, WebGLRenderer } from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { reasonOf } from '../src/names.js';
 import { HEIGHT, Opener, type Shown } from './files.js';
 import { Lane } from './lane.js';
 import { clipList, find, Timeline } from './panels.js';
@@ -52,7 +53,7 @@ async function show(name: string, opening: Promise<Shown>): Promise<void> {
     earlier?.model.nodes.forEach((node) => node instanceof Mesh && free(node));
     find('#message').textContent = '';
   } catch (error) {
-    find('#message').textContent = `Cannot show ${name}: ${error instanceof Error ? error.message : error}`;
+    find('#message').textContent = `Cannot show ${name}: ${reasonOf(error)}`;
   }
 }
 

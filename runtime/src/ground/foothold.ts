@@ -2,7 +2,8 @@
 // Lengths are metres of a 1.8 m body.
 import { Quaternion, Vector3 } from 'three';
 import { UP } from '../maths.js';
-import { arc } from './turns.js';
+import type { Ground } from './ground.js';
+import { arc } from './vectors.js';
 
 const SLOPE_REACH = 0.03;
 const STEEPEST = 0.7;
@@ -15,9 +16,6 @@ const RISE = 1.8;
 const FALL = 4.4;
 const SETTLE = 0.1;
 const PADDING = 0.005;
-
-/** The world height of the ground at an x and a z. */
-export type Ground = (x: number, z: number) => number;
 
 /** What the animation says of one foot. */
 export interface Step {

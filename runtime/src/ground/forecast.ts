@@ -1,20 +1,21 @@
 import { type Matrix4, Vector3 } from 'three';
 import type { Step } from './foothold.js';
 
-/** Seconds: a swing before any has been seen, the least that one is taken to have left, and half a stay. */
-const USUAL_SWING = 0.35;
-const IMMINENT = 0.03;
+/** Seconds. A shorter swing is a scuff, and says nothing of the next landing. */
+const BRIEFEST = 0.09;
+/** The guess fades out over this many seconds before a landing. */
+const IMMINENT = 0.12;
+/** Seconds: half of a walk's stay on the ground. */
 const HALF_STAY = 0.2;
 
 const inFrame = new Vector3();
 
-/** Guesses when and where a foot will land, from how it last did. Everything is in the world's units. */
+/** Guesses where a foot will land, from how it last did. Everything is in the world's units. */
 export class Forecast implements Step {
   contact = 1;
   landingIn = 0;
   readonly ahead = new Vector3();
   private swung = 0;
-  private lastSwing = USUAL_SWING;
   /** How far ahead of its home the foot last landed, in seconds of the body's travel. */
   private lead = HALF_STAY;
   private readonly home: Vector3;
@@ -27,7 +28,7 @@ export class Forecast implements Step {
   update(
     dt: number,
     contact: number,
-    landingIn: number | undefined,
+    landingIn: number,
     ankle: Vector3,
     frame: Matrix4,
     velocity: Vector3,
@@ -35,8 +36,7 @@ export class Forecast implements Step {
     const home = inFrame.copy(this.home).applyMatrix4(frame);
     this.ahead.subVectors(home, ankle).setY(0);
     if (contact >= 0.5 || dt <= 0) {
-      if (dt > 0 && this.swung > 3 * IMMINENT && this.swung < 1) {
-        this.lastSwing = this.swung;
+      if (dt > 0 && this.swung > BRIEFEST && this.swung < 1) {
         const speedSq = velocity.x ** 2 + velocity.z ** 2;
         if (speedSq > 0)
           this.lead = Math.max(0, Math.min(2 * HALF_STAY, -this.ahead.dot(velocity) / speedSq));
@@ -44,12 +44,9 @@ export class Forecast implements Step {
       this.swung = 0;
     } else this.swung += dt;
     this.contact = contact;
-    this.landingIn =
-      contact >= 0.5
-        ? 0
-        : Math.max(landingIn ?? this.lastSwing - this.swung, landingIn === undefined ? IMMINENT : 1e-4);
+    this.landingIn = contact >= 0.5 ? 0 : Math.max(landingIn, 1e-4);
     // Whatever the guess is off by, the foot is where it lands by the time that it does.
-    const trust = Math.min(1, this.landingIn / (4 * IMMINENT));
+    const trust = Math.min(1, this.landingIn / IMMINENT);
     this.ahead
       .addScaledVector(velocity, this.landingIn + this.lead)
       .setY(0)

@@ -1,7 +1,7 @@
 // The twin of src/motion/spring/leg.rs. Lengths are metres of a 1.8 m body.
 import { Quaternion, Vector3 } from 'three';
 import { clamp, ease } from '../maths.js';
-import { arc, flatDistanceSq } from './turns.js';
+import { arc, flatDistanceSq } from './vectors.js';
 
 /** The cosine of the tightest bend of a knee, 140°. */
 const TIGHTEST = -0.766;

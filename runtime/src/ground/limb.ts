@@ -1,40 +1,22 @@
-import { Matrix3, Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
+import { Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
 import type { JointFacts } from '../facts.js';
+import { isUnder } from '../nodes.js';
+import { slide, turn } from './edits.js';
 import { Foothold } from './foothold.js';
 import { Leg } from './leg.js';
-import { isUnder, Sole } from './sole.js';
+import { Sole } from './sole.js';
 import type { SpringLeg } from './springs.js';
 
 /** Legs shorter than this keep less room from a riser. */
 const FULL_LEG = 0.7;
 
-const intoParent = new Matrix3();
-const local = new Vector3();
 const move = new Vector3();
 const turned = new Quaternion();
-
-/** Moves a node by a vector of the world, going by its parent's world matrix as it is. */
-export function slide(node: Object3D, by: Vector3, metre: number): void {
-  if (node.parent)
-    node.position.addScaledVector(
-      local.copy(by).applyMatrix3(intoParent.setFromMatrix4(node.parent.matrixWorld).invert()),
-      metre,
-    );
-}
-
-/** Likewise turns it. A mirror reverses the sense of the turn. */
-function turn(node: Object3D, by: Quaternion): void {
-  if (!node.parent) return;
-  const sine = local.set(by.x, by.y, by.z).length();
-  intoParent.setFromMatrix4(node.parent.matrixWorld).invert();
-  local.applyMatrix3(intoParent).setLength(sine * Math.sign(intoParent.determinant()));
-  node.quaternion.premultiply(turned.set(local.x, local.y, local.z, by.w)).normalize();
-}
 
 const place = (node: Object3D, metre: number, out: Vector3): Vector3 =>
   out.setFromMatrixPosition(node.matrixWorld).divideScalar(metre);
 
-export interface LimbJoints {
+interface LimbJoints {
   readonly pelvis: Object3D;
   readonly hip: Object3D;
   readonly knee: Object3D | undefined;

@@ -1,4 +1,5 @@
 import { type BufferGeometry, type Mesh, type Object3D, type SkinnedMesh, Vector3 } from 'three';
+import { isUnder, listNodes } from '../nodes.js';
 
 /** A mesh with more vertices than this on one foot keeps only those that are outermost in some direction. */
 const MOST_VERTICES = 256;
@@ -11,23 +12,16 @@ type Pulls = readonly { readonly bone: number; readonly weight: number; readonly
 const known = new WeakMap<BufferGeometry, Map<string, Pulls[]>>();
 const pulled = new Vector3();
 
-export function isUnder(node: Object3D | null, top: Object3D): boolean {
-  while (node && node !== top) node = node.parent;
-  return node !== null;
-}
-
 /** One foot's vertices: what the foot carries, plus the bottom of a boot that is weighted to the shin. */
 export class Sole {
-  /** Where `skin` puts them. */
-  readonly points: Vector3[];
+  private readonly points: Vector3[];
   /** The nodes whose world matrices `skin` reads. */
   readonly nodes = new Set<Object3D>();
   private readonly parts: { readonly bones: readonly Object3D[]; readonly vertices: Pulls[] }[] = [];
 
   /** The world matrices under `frame` have to be up to date. */
   constructor(frame: Object3D, shin: Object3D, foot: Object3D) {
-    const nodes: Object3D[] = [];
-    frame.traverse((node) => nodes.push(node));
+    const nodes = listNodes(frame);
     for (const mesh of nodes.filter((node): node is Mesh => 'isMesh' in node)) {
       const bones = (mesh as Partial<SkinnedMesh>).skeleton?.bones ?? [mesh];
       const byPlace = known.get(mesh.geometry) ?? new Map<string, Pulls[]>();
@@ -47,7 +41,7 @@ export class Sole {
     this.points = this.parts.flatMap(({ vertices }) => vertices.map(() => new Vector3()));
   }
 
-  /** Sets `points` to the world positions, divided by `metre`. */
+  /** The vertices' world positions, divided by `metre`. */
   skin(metre: number): readonly Vector3[] {
     let at = 0;
     for (let part = 0; part < this.parts.length; part++) {

@@ -1,7 +1,7 @@
-import type { ClipFacts, JointFacts } from '../facts.js';
+import { checkVersion, type ClipFacts, type JointFacts } from '../facts.js';
 
 /** The `springs` section that `clipwright add --rig` stores with a clip. Lengths are in the model's own units. */
-export interface SpringFacts {
+interface SpringFacts {
   readonly version: number;
   /** Whether the keys hold the compression already. */
   readonly baked: boolean;
@@ -26,12 +26,7 @@ const VERSION = 1;
 
 export function springsOf(facts: ClipFacts): SpringFacts | undefined {
   const springs = facts.springs as SpringFacts | undefined;
-  if (springs && springs.version > VERSION) {
-    throw new Error(
-      `A clip holds version ${springs.version} of clipwright's springs, and this package reads version ` +
-        `${VERSION}. Update the clipwright package.`,
-    );
-  }
+  checkVersion(springs?.version, VERSION, "A clip's springs");
   return springs;
 }
 

@@ -1,5 +1,6 @@
 import type { SoundConfig } from '../config.js';
-import { type Model, own, quoted } from '../model/model.js';
+import type { Model } from '../model/model.js';
+import { own, quoted } from '../names.js';
 
 /** An action of the config, with what its clip says. Times are in seconds. */
 export interface Action {

@@ -8,9 +8,15 @@ export interface Order {
   readonly action: string;
   readonly start: number;
   readonly end: number;
+  /** When each strike lands. */
   readonly strikes: readonly number[];
   /** Those still at it. */
   readonly units: ReadonlySet<Unit>;
+}
+
+export interface OrderOptions {
+  /** How many strikes, up to the action's `maxStrikes`. Default: those of one play of the clip. */
+  readonly strikes?: number;
 }
 
 /** @internal */
@@ -51,12 +57,7 @@ export class Orders {
    * Starts an action for those of `units` that are alive, use the new motion and have cooled down.
    * @returns `undefined` if that is none of them.
    */
-  give(
-    units: Iterable<Unit>,
-    action: string,
-    now: number,
-    options: { strikes?: number } = {},
-  ): Order | undefined {
+  give(units: Iterable<Unit>, action: string, now: number, options: OrderOptions = {}): Order | undefined {
     this.advance(now);
     const able = [...units].filter((unit) => unit.character.useNewMotion && !unit.dead);
     const plans = [...new Set(able.map((unit) => unit.character))].map((character) =>

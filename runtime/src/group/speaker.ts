@@ -1,4 +1,3 @@
-import type { CharacterConfig, SoundConfig } from '../config.js';
 import type { OpenOrder } from './orders.js';
 
 /** Cues are handed to the audio clock this many seconds ahead, so a frame may take as long and lose none. */
@@ -32,7 +31,10 @@ export class Speaker {
   private offset = NaN;
   private last = NaN;
 
-  /** @param buffers Decoded sounds, by their URLs in the configs. */
+  /**
+   * For sounds that the game decodes itself. Otherwise use `loadSpeaker`.
+   * @param buffers By their URLs in the configs.
+   */
   constructor(context: BaseAudioContext, buffers: ReadonlyMap<string, AudioBuffer>) {
     this.buffers = buffers;
     this.output = context.createGain();
@@ -92,24 +94,4 @@ function filesOf({ sound, units }: OpenOrder): readonly string[] | undefined {
   return sound?.rank?.length && (units.size > FEW || sound.variants.length === 0)
     ? sound.rank
     : sound?.variants;
-}
-
-/** Fetches and decodes the sounds of one or more characters. */
-export async function loadSpeaker(
-  context: BaseAudioContext,
-  ...configs: CharacterConfig[]
-): Promise<Speaker> {
-  const sounds: SoundConfig[] = configs.flatMap((config) => Object.values(config.sounds ?? {}));
-  const files = new Set(sounds.flatMap(({ variants, rank = [] }) => [...variants, ...rank]));
-  const load = async (file: string): Promise<[string, AudioBuffer]> => {
-    try {
-      const response = await fetch(file);
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      return [file, await context.decodeAudioData(await response.arrayBuffer())];
-    } catch (cause) {
-      const reason = cause instanceof Error ? cause.message : String(cause);
-      throw new Error(`Cannot load the sound ${file}: ${reason}. Check its URL in the config.`, { cause });
-    }
-  };
-  return new Speaker(context, new Map(await Promise.all([...files].map(load))));
 }

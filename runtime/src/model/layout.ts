@@ -2,10 +2,10 @@ import { type AnimationClip, type Bone, type KeyframeTrack, type Mesh, PropertyB
 import type { Model } from './model.js';
 
 const PROPERTIES = ['quaternion', 'position', 'scale', 'morphTargetInfluences'] as const;
-export type Property = (typeof PROPERTIES)[number];
+type Property = (typeof PROPERTIES)[number];
 
 /** One property of one node, and where a pose holds it. */
-export interface Channel {
+interface Channel {
   readonly node: number;
   readonly property: Property;
   readonly at: number;

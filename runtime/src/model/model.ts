@@ -2,6 +2,8 @@ import { type AnimationClip, Box3, Group, Matrix4, type Object3D, Vector3 } from
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import type { CharacterConfig } from '../config.js';
 import { type BodyFacts, type ClipFacts, factsOf, type JointFacts } from '../facts.js';
+import { own, quoted } from '../names.js';
+import { isUnder, listNodes } from '../nodes.js';
 
 /** What the runtime uses of a `GLTFLoader` result. */
 export interface LoadedModel {
@@ -76,6 +78,12 @@ export class Model {
     return { ...facts, stride_m: own(this.config.strides, clip.name) ?? facts.stride_m };
   }
 
+  /** The speed at which a gait clip plays at its own rate, in the game's metres a second. 0 without a stride. */
+  speedOf(clip: AnimationClip): number {
+    const { stride_m, cycles } = this.facts(clip);
+    return stride_m && clip.duration ? (stride_m * (cycles || 1) * this.scale) / clip.duration : 0;
+  }
+
   indexOf(joint: JointFacts): number {
     const isNamed = (node: Object3D) => node.userData.name === joint.name;
     const exact = this.fileIndices.indexOf(joint.node);
@@ -88,27 +96,9 @@ export class Model {
     );
   }
 
-  /** Whether a node is `top` or hangs from it. */
   isUnder(index: number, top: number): boolean {
-    let node: Object3D | null = this.nodes[index];
-    while (node && node !== this.nodes[top]) node = node.parent;
-    return node !== null;
+    return isUnder(this.nodes[index], this.nodes[top]);
   }
-}
-
-export function listNodes(root: Object3D): Object3D[] {
-  const nodes: Object3D[] = [];
-  root.traverse((node) => nodes.push(node));
-  return nodes;
-}
-
-/** Looks a user's name up, so that `constructor` is a name like any other. */
-export function own<T>(record: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
-  return record && Object.hasOwn(record, name) ? record[name] : undefined;
-}
-
-export function quoted(names: readonly string[]): string {
-  return names.map((name) => JSON.stringify(name)).join(', ') || 'none';
 }
 
 /** Without facts, the file is taken to follow glTF's conventions. */

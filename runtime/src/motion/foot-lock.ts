@@ -5,9 +5,9 @@ import { clear, type Pose, readTurn } from '../model/pose.js';
 import { FootPose } from './foot-pose.js';
 import { type Gait, GaitLayer } from './gait.js';
 import type { Layer } from './layer.js';
-import type { Leg } from './leg.js';
+import type { LegIk } from './leg-ik.js';
 import type { Repertoire } from './repertoire.js';
-import type { Sole } from './sole.js';
+import type { SoleHull } from './sole-hull.js';
 import { Stepper } from './stepper.js';
 import type { Travel } from './travel.js';
 
@@ -66,9 +66,9 @@ export class FootLock {
   private source: Layer | undefined;
   private posed = false;
   private readonly stepper: Stepper;
-  private readonly leg: Leg;
+  private readonly leg: LegIk;
   private readonly part: Part;
-  private readonly sole: Sole;
+  private readonly sole: SoleHull;
   private readonly clearance: number;
 
   constructor({ legs, soles, layout, model }: Repertoire, side: number) {

@@ -30,12 +30,12 @@ export class Gait {
   readonly layers: GaitLayer[] = [];
   /** The clip that suits the travel best. `undefined` if the map has no gait. */
   lead: GaitLayer | undefined;
-  direction: Direction = 'forward';
   /** In cycles. */
   phase = 0;
   /** Cycles a second. */
   cadence = 1;
   private readonly choices: Record<Direction, GaitLayer[]>;
+  private direction: Direction = 'forward';
   private chosen: GaitLayer[];
 
   constructor({ gaits }: Repertoire) {

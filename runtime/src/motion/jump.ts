@@ -12,7 +12,7 @@ export interface Jump {
   readonly loops: boolean;
 }
 
-export type Flight = Omit<Jump, 'motion'>;
+type Flight = Omit<Jump, 'motion'>;
 
 /** The longest time with no foot down. */
 export function flightOf(facts: ClipFacts, duration: number): Flight {

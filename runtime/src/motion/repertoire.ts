@@ -1,16 +1,17 @@
 import type { AnimationClip } from 'three';
 import type { ClipMap } from '../config.js';
 import type { ClipFacts } from '../facts.js';
-import { curveName } from '../ground/index.js';
+import { curveName } from '../ground/springs.js';
 import { Baker, type BakeOptions } from '../model/bake.js';
 import { Chain } from '../model/chain.js';
 import { Layout } from '../model/layout.js';
-import { type Model, own } from '../model/model.js';
+import type { Model } from '../model/model.js';
 import type { Motion } from '../model/pose.js';
+import { own } from '../names.js';
 import { type Cycle, cycleOf, reversed } from './cycle.js';
 import { flightOf, type Jump, measureRise } from './jump.js';
-import { Leg } from './leg.js';
-import { Sole } from './sole.js';
+import { LegIk } from './leg-ik.js';
+import { SoleHull } from './sole-hull.js';
 
 export type Direction = 'forward' | 'left' | 'right' | 'back';
 type Slot = keyof ClipMap;
@@ -40,8 +41,8 @@ export class Repertoire {
   readonly model: Model;
   readonly layout: Layout;
   readonly chain: Chain;
-  readonly legs: readonly Leg[];
-  readonly soles: readonly Sole[];
+  readonly legs: readonly LegIk[];
+  readonly soles: readonly SoleHull[];
   readonly facts: ClipFacts[];
   readonly idle: Motion;
   readonly guard: Motion | undefined;
@@ -83,8 +84,8 @@ export class Repertoire {
     if (ahead && this.gaits.back.length === 0) this.gaits.back.push(this.cycle(ahead, 0, true));
 
     const motions = [this.idle, ...Object.values(this.gaits).flatMap((list) => list.map((c) => c.motion))];
-    this.legs = this.layout.legs.map((joints) => new Leg(this.chain, joints, motions));
-    this.soles = this.layout.legs.map((joints) => new Sole(model, joints));
+    this.legs = this.layout.legs.map((joints) => new LegIk(this.chain, joints, motions));
+    this.soles = this.layout.legs.map((joints) => new SoleHull(model, joints));
   }
 
   /** Whether any clip leaves its spring legs for the runtime to press. */

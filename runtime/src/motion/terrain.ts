@@ -1,5 +1,6 @@
 import { type Object3D, Vector3 } from 'three';
-import { type Ground, Grounding, type GroundState } from '../ground/index.js';
+import type { Ground } from '../ground/ground.js';
+import { Grounding, type GroundState } from '../ground/grounding.js';
 import { clamp } from '../maths.js';
 import type { Nodes } from '../model/model.js';
 import type { Animator } from './animator.js';

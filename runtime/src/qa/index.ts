@@ -1,3 +1,3 @@
-export { ManualClock } from './clock.js';
-export { PosedMesh } from './posed-mesh.js';
-export { type Slide, SlideMeter } from './slide.js';
+export { type ClockOptions, ManualClock } from './clock.js';
+export { PosedMesh, type PosedMeshOptions } from './posed-mesh.js';
+export { type Slide, SlideMeter, type SlideOptions } from './slide.js';

@@ -1,15 +1,19 @@
 import type { Object3D, Vector3 } from 'three';
-import type { Ground } from '../ground/index.js';
+import type { Ground } from '../ground/ground.js';
 import { placeOf, type Vertex, verticesOf } from '../model/vertices.js';
 import type { Unit } from '../unit.js';
+
+export interface PosedMeshOptions {
+  /** Keeps only the vertices that follow this joint, or one under it, more than any other. */
+  readonly joint?: Object3D;
+}
 
 /** A unit's vertices as the renderer would place them: morphed, skinned, and in world space. */
 export class PosedMesh {
   private readonly unit: Unit;
   private readonly vertices: Vertex[];
 
-  /** @param joint Keeps only the vertices that follow this joint, or one under it, more than any other. */
-  constructor(unit: Unit, joint?: Object3D) {
+  constructor(unit: Unit, { joint }: PosedMeshOptions = {}) {
     this.unit = unit;
     this.vertices = verticesOf(unit.object, joint ?? unit.object);
     if (this.vertices.length === 0) {

@@ -1,5 +1,5 @@
 import type { Object3D, Vector3 } from 'three';
-import type { Ground } from '../ground/index.js';
+import type { Ground } from '../ground/ground.js';
 import { verticesOf } from '../model/vertices.js';
 import type { Unit } from '../unit.js';
 import { PosedMesh } from './posed-mesh.js';
@@ -8,6 +8,11 @@ import { PosedMesh } from './posed-mesh.js';
 const TOUCHING = 0.003 / 1.8;
 /** The share at each end of a stay in which the foot is still arriving or already leaving. */
 const EDGE = 0.15;
+
+export interface SlideOptions {
+  /** Default: a floor at y = 0. */
+  readonly ground?: Ground;
+}
 
 /** Speeds are in centimetres a second. */
 export interface Slide {
@@ -32,8 +37,8 @@ export class SlideMeter {
   private frames = 0;
   private before: { now: number; feet: Vector3[][] } | undefined;
 
-  constructor(unit: Unit, ground: Ground = () => 0) {
-    this.feet = ['left', 'right'].map((side) => new PosedMesh(unit, footOf(unit, side)));
+  constructor(unit: Unit, { ground = () => 0 }: SlideOptions = {}) {
+    this.feet = ['left', 'right'].map((side) => new PosedMesh(unit, { joint: footOf(unit, side) }));
     this.ground = ground;
     this.touching = TOUCHING * unit.character.height;
   }

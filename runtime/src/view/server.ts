@@ -11,7 +11,7 @@ const TYPES: Record<string, string> = {
   '.wasm': 'application/wasm',
 };
 
-export interface ViewerOptions {
+interface ViewerOptions {
   /** The folder of the built page. */
   readonly page: string;
   readonly model: string | undefined;

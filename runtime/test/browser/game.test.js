@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -20,9 +21,8 @@ beforeAll(async () => {
   await server.listen();
   browser = await launch();
   page = await open(browser, `${server.resolvedUrls.local[0]}?manual`, { width: 1000, height: 560 });
-  await page
-    .waitForFunction('window.example', null, { polling: 100 })
-    .catch((error) => expect.fail(page.faults[0] ?? error));
+  while (page.faults.length === 0 && !(await page.evaluate('"example" in window'))) await setTimeout(100);
+  expect(page.faults).toEqual([]);
 });
 
 afterAll(() => Promise.all([browser?.close(), server?.close()]));
@@ -65,13 +65,15 @@ describe('planted feet', () => {
     });
   });
 
-  test.each([0.1, -0.1])('slide at every heading if the stride is off by %f', async (error) => {
+  test.for([0.1, -0.1])('slide at every heading if the stride is off by %f', async (error, { annotate }) => {
     const results = await scenario(
       'slides',
       cases.filter(([, , share]) => share === 1),
       error,
     );
-    for (const { mean } of results) expect(mean).toBeGreaterThan(MOST_SLIDE);
+    const least = Math.min(...results.map(({ mean }) => mean));
+    await annotate(`least slide ${least.toFixed(2)} cm/s`);
+    expect(least).toBeGreaterThan(MOST_SLIDE);
   });
 });
 

@@ -1,13 +1,14 @@
 import { copyFile, mkdir, mkdtemp, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { get } from 'node:http';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DEMO } from '../../scripts/demo.js';
 import { serveViewer } from '../../src/view/server.ts';
 import { launch, open } from '../support/browser.js';
+import { ktx2Panel } from '../support/ktx2.js';
 import { readKnight } from '../support/units.js';
 
 let folder, browser;
@@ -69,8 +70,7 @@ test('the page lists clips, marks and compares them, reloads, and takes a drop',
   const names = () => page.locator('#clips button:first-child').allTextContents();
   const press = (selector) => page.locator(selector).dispatchEvent('click');
   const { animations } = await readKnight();
-  const wait = { timeout: 60_000 };
-  await expect.poll(names, wait).toEqual(animations.map(({ name }) => name));
+  await expect.poll(names).toEqual(animations.map(({ name }) => name));
 
   const bash = animations.find((clip) => clip.userData.clipwright.events?.length);
   await press('[title="walk"]');
@@ -79,13 +79,13 @@ test('the page lists clips, marks and compares them, reloads, and takes a drop',
   expect(await page.locator('.marks .event').count()).toBe(bash.userData.clipwright.events.length);
   expect(await page.locator('section:first-child .marks .left').count()).toBeGreaterThan(0);
   await page.locator('section:first-child input').fill('0.5');
-  await expect.poll(() => page.locator('section:last-child output').textContent(), wait).toContain('0.50 /');
+  await expect.poll(() => page.locator('section:last-child output').textContent()).toContain('0.50 /');
 
   // The same length as "back", so that the file stays whole.
   const renamed = (await readFile(model, 'latin1')).replace('"name":"back"', '"name":"<hr>"');
   await writeFile(`${model}.new`, renamed, 'latin1');
   await rename(`${model}.new`, model);
-  await expect.poll(names, wait).toContain('<hr>');
+  await expect.poll(names).toContain('<hr>');
   expect(await page.locator('section b').allTextContents()).toEqual(['walk', bash.name]);
 
   const drop = (name, bytes) =>
@@ -98,8 +98,40 @@ test('the page lists clips, marks and compares them, reloads, and takes a drop',
       [name, bytes.toString('base64')],
     );
   await drop('broken.glb', Buffer.from('not a model'));
-  await expect.poll(() => page.locator('#message').textContent(), wait).toContain('Cannot show broken.glb');
+  await expect.poll(() => page.locator('#message').textContent()).toContain('Cannot show broken.glb');
   await drop('moves.glb', await readFile(join(DEMO, 'moves.glb')));
-  await expect.poll(() => page.locator('h2').allTextContents(), wait).toEqual(['a hero #1.glb', 'moves.glb']);
+  await expect.poll(() => page.locator('h2').allTextContents()).toEqual(['a hero #1.glb', 'moves.glb']);
+  expect(page.faults).toEqual([]);
+});
+
+/** The share of the canvas's pixels that are much redder than they are green. The viewer's own are grey or blue. */
+async function redShare(page) {
+  const png = await page.locator('canvas').screenshot();
+  return page.evaluate(async (base64) => {
+    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
+    const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
+    context.drawImage(image, 0, 0);
+    const { data } = context.getImageData(0, 0, image.width, image.height);
+    return data.filter((red, at) => at % 4 === 0 && red > 100 + data[at + 1]).length / (data.length / 4);
+  }, png.toString('base64'));
+}
+
+test('a KTX2 texture is shown, offline', async () => {
+  const model = join(folder, 'panel.gltf');
+  await writeFile(model, JSON.stringify(ktx2Panel([255, 0, 0, 255])));
+  const page = await open(browser, await serve(model), { width: 900, height: 400 });
+  await page.locator('h2').waitFor();
+  await expect.poll(() => redShare(page)).toBeGreaterThan(0.05);
+  expect(page.faults).toEqual([]);
+});
+
+test.for([
+  ['meshopt', 'kaykit-adventurers/derived/Knight.meshopt.glb'],
+  ['Draco', 'khronos/CesiumMan-Draco/CesiumMan.gltf'],
+])('a %s file opens, offline', async ([, file], { skip }) => {
+  skip(!process.env.CLIPWRIGHT_CORPUS, 'CLIPWRIGHT_CORPUS names no folder');
+  const page = await open(browser, await serve(join(process.env.CLIPWRIGHT_CORPUS, file)));
+  const outcome = page.locator('h2, #message:has-text("Cannot")').first();
+  expect(await outcome.textContent()).toBe(basename(file));
   expect(page.faults).toEqual([]);
 });

@@ -1,30 +1,24 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
+const NAMES = ['chromium', 'google-chrome', 'chromium-browser', 'chrome.exe'];
+const INSTALLED = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+  'C:/Program Files/Google/Chrome/Application/chrome.exe',
+];
+const folders = (process.env.PATH ?? '').split(delimiter);
+const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
 
-function onPath(names) {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-}
-
-function findChromium() {
-  if (!process.env.CHROMIUM && !onPath(NAMES) && process.getuid?.() === 0 && onPath(['apt-get'])) {
-    for (const args of [['update'], ['install', '-y', '--no-install-recommends', 'chromium']]) {
-      execFileSync('apt-get', ['-qq', ...args], { stdio: ['ignore', 'ignore', 'inherit'] });
-    }
-  }
-  const found = process.env.CHROMIUM || onPath(NAMES);
-  if (!found) throw new Error('These tests need Chromium. Put it on PATH, or set CHROMIUM to its program.');
-  return found;
-}
+/** The browser's program, or `undefined`. */
+export const BROWSER = process.env.CHROMIUM || [...onPath, ...INSTALLED].find(existsSync);
+export const ADVICE = 'Install Chromium or Chrome, or set CHROMIUM to its program.';
 
 export function launch() {
-  return chromium.launch({
-    executablePath: findChromium(),
-    args: ['--enable-unsafe-swiftshader', '--disable-quic'],
+  const args = ['--enable-unsafe-swiftshader', '--disable-quic'];
+  return chromium.launch({ executablePath: BROWSER, args }).catch((cause) => {
+    throw new Error(`Cannot start ${BROWSER}. ${ADVICE}`, { cause });
   });
 }
 
@@ -32,6 +26,8 @@ export function launch() {
 export async function open(browser, url, viewport = { width: 640, height: 400 }) {
   const page = await browser.newPage({ viewport, reducedMotion: 'reduce' });
   page.faults = [];
+  // The test's own timeout is the only one, so a busy machine is slow and no more.
+  page.setDefaultTimeout(0);
   page.on('pageerror', (error) => page.faults.push(error.message));
   page.on('request', (request) => {
     if (/^http/.test(request.url()) && new URL(request.url()).origin !== new URL(url).origin)

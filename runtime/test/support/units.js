@@ -19,12 +19,15 @@ export async function knight(changes = {}, edit = () => {}) {
 
 /** Drives a unit by `plan(now)`: its velocity as `x` and `z`, its `y` and `facing`, and its flags. */
 export function drive(unit, plan, fps = 60, game = undefined) {
-  return new ManualClock((now, dt) => {
-    const { x = 0, y = 0, z = 0, facing = 0, ...flags } = plan(now);
-    unit.object.position.add({ x: x * dt, y: 0, z: z * dt }).setY(y);
-    unit.object.rotation.y = facing;
-    Object.assign(unit, flags).update(now, game);
-  }, fps);
+  return new ManualClock(
+    (now, dt) => {
+      const { x = 0, y = 0, z = 0, facing = 0, ...flags } = plan(now);
+      unit.object.position.add({ x: x * dt, y: 0, z: z * dt }).setY(y);
+      unit.object.rotation.y = facing;
+      Object.assign(unit, flags).update(now, game);
+    },
+    { fps },
+  );
 }
 
 /** Where every bone is, from the unit's own position. */

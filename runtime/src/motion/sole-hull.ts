@@ -9,7 +9,7 @@ const up = new Vector3();
 const inverse = new Quaternion();
 
 /** The few points of a foot that can be its lowest, as two rigid pieces. */
-export class Sole {
+export class SoleHull {
   /** What `measure` found: the height of the lowest point, in the frame's space. */
   lowest = 0;
   /** The height of the piece's joint. */

@@ -1,5 +1,7 @@
 import { type Intersection, type Object3D, Raycaster } from 'three';
-import type { Ground } from './ground/index.js';
+
+/** The world height of the ground at an x and a z. */
+export type Ground = (x: number, z: number) => number;
 
 export interface RaycastOptions {
   /** The world height that rays start from. Default 1000. Under a bridge, give one below its deck. */

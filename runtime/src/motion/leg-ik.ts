@@ -20,9 +20,10 @@ const swing = new Quaternion();
 
 /**
  * Two-bone IK on a pose, in the frame's space. It keeps nothing between poses, so units share it.
- * Dot products are spelt out, for the reason given at `raw`.
+ * Unlike the ground passes' leg, it runs for every unit and may make no garbage: dot products are spelt out,
+ * for the reason given at `raw`.
  */
-export class Leg {
+export class LegIk {
   readonly hip: Link;
   readonly knee: Link;
   readonly foot: Link;

@@ -2,16 +2,15 @@
 import { type Object3D, Quaternion, Vector3 } from 'three';
 import type { ClipFacts, JointFacts } from '../facts.js';
 import { clamp } from '../maths.js';
-import type { Ground, Moment, Step } from './foothold.js';
+import { isUnder } from '../nodes.js';
+import { slide } from './edits.js';
+import type { Moment, Step } from './foothold.js';
 import { Forecast } from './forecast.js';
-import { Limb, slide } from './limb.js';
-import { isUnder } from './sole.js';
+import type { Ground } from './ground.js';
+import { Limb } from './limb.js';
 import { springsOf } from './springs.js';
 
-export type { Ground, Step } from './foothold.js';
-export { curveName } from './springs.js';
-
-export interface GroundingSetup {
+interface GroundingSetup {
   /** The model's parent. In its space the clips' floor is y = 0, +Y is up and +Z is forward. */
   readonly frame: Object3D;
   /** By role, such as `leftUpperLeg`. */
@@ -26,9 +25,9 @@ export interface GroundState {
   readonly dt: number;
   /** Left and right: 1 planted, 0 swinging. */
   readonly contact: readonly number[];
-  /** Left and right: seconds until a swinging foot lands. Without it, that is guessed from its last swing. */
-  readonly landingIn?: readonly number[];
-  /** Left and right, in the world: replaces `contact` and every guess, for a caller that knows where feet will land. */
+  /** Left and right: seconds until a swinging foot lands. */
+  readonly landingIn: readonly number[];
+  /** Left and right, in the world: replaces the forecast, as in the Rust passes, which know where feet will land. */
   readonly steps?: readonly Step[];
   /** Of the body, in the world. */
   readonly velocity: Vector3;
@@ -173,7 +172,7 @@ export class Grounding {
     forecast.update(
       state.dt,
       state.contact[side],
-      state.landingIn?.[side],
+      state.landingIn[side],
       point,
       this.frame.matrixWorld,
       state.velocity,
