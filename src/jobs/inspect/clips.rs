@@ -1,7 +1,7 @@
 //! What each clip does.
 
 use super::file::Examined;
-use super::{Direction, InspectedClip};
+use super::report::{Direction, InspectedClip};
 use crate::measure::compare::{Print, key_interval};
 use crate::measure::impact::{Impact, impact};
 use crate::measure::performance::LEG;

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::InspectOptions;
 use super::clips::{self, Measured};
-use super::{InspectOptions, InspectedFile, InspectedProp};
+use super::report::{InspectedFile, InspectedProp};
 use crate::Result;
 use crate::formats::Detail;
 use crate::jobs::load::{self, Asset};

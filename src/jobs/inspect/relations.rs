@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::file::Examined;
-use super::{Duplicate, DuplicateGroup, SkeletonGroup};
+use super::report::{Duplicate, DuplicateGroup, SkeletonGroup};
 use crate::Variation;
 use crate::jobs::graft::same_skeleton;
 use crate::measure::compare;
