@@ -1,3 +1,7 @@
+/// A job is over in milliseconds, and with the system's allocator much of that goes to page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     clipwright::cli::main()
 }

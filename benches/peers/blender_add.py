@@ -21,6 +21,11 @@ def load(file: str) -> tuple[bpy.types.Object, list[bpy.types.Action]]:
     return armature, [action for action in bpy.data.actions if action not in actions]
 
 
+def posing_slot(action: bpy.types.Action) -> bpy.types.ActionSlot | None:
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return next((bag.slot for bag in bags if any(c.data_path.startswith("pose.") for c in bag.fcurves)), None)
+
+
 def rest(armature: bpy.types.Object, bone: bpy.types.Bone) -> Matrix:
     return armature.matrix_world @ bone.matrix_local
 
@@ -70,10 +75,10 @@ def main(character: str, clips: str, report_file: str, output: str) -> None:
     source, actions = load(clips)
     pairs = {ours[role]["name"]: theirs[role]["name"] for role in ours if role in theirs}
     pairs = {bone: other for bone, other in pairs.items() if other in source.data.bones}
-    actions = [action for action in actions if any(slot.name_display == source.name for slot in action.slots)]
-    for action in actions:
-        source.animation_data.action = action
-        source.animation_data.action_slot = next(s for s in action.slots if s.name_display == source.name)
+    slots = {action: slot for action in actions if (slot := posing_slot(action))}
+    actions = list(slots)
+    for action, slot in slots.items():
+        source.animation_data.action, source.animation_data.action_slot = action, slot
         retarget(source, target, pairs, ours["hips"]["name"])
     if len(actions) != len(report["clips"]):
         sys.exit(f"Blender retargeted {len(actions)} clips, and clipwright {len(report['clips'])}")

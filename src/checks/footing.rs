@@ -12,7 +12,7 @@ use super::{Case, Finding, Subject};
 use crate::measure::anatomy::Anatomy;
 use crate::measure::soles::Sole;
 use crate::measure::timeline::{Timeline, quantile};
-use crate::rig::props::held_vertices;
+use crate::rig::props::Holding;
 use crate::rig::surface::Surface;
 use crate::rig::turns::flat;
 use crate::rig::{Body, Role, Side};
@@ -44,7 +44,8 @@ impl Hull {
             // Scenery and helper objects hang from no joint.
             let in_rig =
                 under(&(0..skeleton.len()).filter(|&n| skeleton.nodes[n].is_joint).collect::<Vec<_>>());
-            let found = if subject.held.is_none() { held_vertices(character, body) } else { Vec::new() };
+            let found =
+                if subject.held.is_none() { Holding::find(character, body).vertices } else { Vec::new() };
             let is_held = |mesh: usize, vertex: usize| subject.held.unwrap_or(&found)[mesh][vertex];
             let counts = |mesh| !subject.ignored.contains(&mesh);
             let is_body = |mesh, vertex, owner: usize| in_body[owner] && !is_held(mesh, vertex);

@@ -32,7 +32,7 @@ mod untouched;
 mod wrists;
 
 pub(crate) use finding::{Figure, Finding};
-pub(crate) use run::run;
+pub(crate) use run::{Groundwork, run};
 pub(crate) use specimen::Specimen;
 pub(crate) use spring::verify_gate;
 pub(crate) use subject::{Base, Case, Origin, Setup, Source, Subject};

@@ -40,7 +40,7 @@ pub(super) const MOVES: Check = Check {
 };
 
 /// For each node that moves the mesh, the vertex farthest from it. With no mesh, points beside the joints.
-struct Probes {
+pub(super) struct Probes {
     points: Points,
     owners: Vec<usize>,
     /// In the node defaults and in the reference pose.
@@ -48,15 +48,17 @@ struct Probes {
     cm: f32,
 }
 
-fn probes(subject: &Subject) -> Probes {
+pub(super) fn probes(subject: &Subject) -> Arc<Probes> {
+    subject.shared(|| find_probes(subject))
+}
+
+fn find_probes(subject: &Subject) -> Probes {
     let (character, skeleton) = (subject.character, &subject.character.skeleton);
     let world = skeleton.world(&skeleton.rest_pose());
     let mut farthest = vec![None; skeleton.len()];
     for (_, mesh) in character.meshes.iter().enumerate().filter(|(at, _)| !subject.ignored.contains(at)) {
-        for (vertex, &position) in mesh.positions.iter().enumerate() {
-            let bind = mesh.skin.zip(mesh.influences_of(vertex).first());
-            let bind = bind.map(|(skin, first)| &character.skins[skin].inverse_binds[first.joint as usize]);
-            let reach = bind.map_or(position, |bind| bind.transform_point3(position)).length_squared();
+        for vertex in 0..mesh.positions.len() {
+            let reach = character.in_owner(mesh, vertex).length_squared();
             let slot = &mut farthest[character.owner(mesh, vertex).0];
             if slot.is_none_or(|(most, _, _)| reach > most) {
                 *slot = Some((reach, mesh, vertex));
@@ -87,7 +89,7 @@ fn probes(subject: &Subject) -> Probes {
 struct Reach([Figure; 3]);
 
 fn reach(case: &Case) -> Arc<Reach> {
-    let probes = case.subject.shared(|| probes(case.subject));
+    let probes = probes(case.subject);
     case.shared(|| {
         let (timeline, mut player) =
             (Timeline::new(case.clip.duration(), 1), case.player(probes.points.nodes()));

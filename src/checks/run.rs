@@ -5,6 +5,9 @@ use std::cell::OnceCell;
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
+use super::footing::Hull;
+use super::motion::anatomy;
+use super::posing::probes;
 use super::report::{CheckResult, Checks, Excuse, Outcome, Reading};
 use super::{Blame, Case, Check, Finding, Limit, Measure, Origin, Setup, Subject, prove};
 use crate::formats::criteria::Rule;
@@ -17,16 +20,40 @@ const SAME_FLAW: f32 = 1.25;
 
 /// Checks `clips`, and proves the checks if `setup` asks for it. `origins` has one entry per clip, or none.
 pub(crate) fn run(setup: Setup, clips: &[Clip], origins: &[Origin]) -> Checks {
-    let subject = Subject::new(setup, clips);
+    Groundwork::lay(setup).run(clips, origins)
+}
+
+/// What the checks need of the character alone. A job can lay it while it still makes the clips.
+pub(crate) struct Groundwork<'a>(Subject<'a>);
+
+impl<'a> Groundwork<'a> {
+    pub fn lay(setup: Setup<'a>) -> Self {
+        let subject = Subject::new(setup, &[]);
+        // A bare skeleton's anatomy comes from its clips.
+        if let Some(body) = setup.body.filter(|_| !setup.character.meshes.is_empty()) {
+            rayon::join(|| Hull::of(&subject, body, &anatomy(&subject, body)), || probes(&subject));
+        }
+        Self(subject)
+    }
+
+    pub fn run(self, clips: &[Clip], origins: &[Origin]) -> Checks {
+        let mut subject = self.0;
+        subject.clips = clips;
+        measure_all(&subject, origins)
+    }
+}
+
+fn measure_all(subject: &Subject, origins: &[Origin]) -> Checks {
+    let (setup, clips) = (**subject, subject.clips);
     let origin = |index: usize| origins.get(index).copied().unwrap_or_default();
-    let of_clip = |(index, clip)| read_clip(&Case::new(&subject, clip, origin(index)));
+    let of_clip = |(index, clip)| read_clip(&Case::new(subject, clip, origin(index)));
     let by_clip: Vec<_> = clips.par_iter().enumerate().with_max_len(1).map(of_clip).collect();
     let mut by_clip: Vec<_> = by_clip.into_iter().map(Vec::into_iter).collect();
 
     let result = |check: &'static Check| match check.measure {
         Measure::Clip(_) => summary(check, &setup, by_clip.iter_mut().flat_map(Iterator::next).collect()),
         Measure::File(measure) => {
-            let mut reading = judge(check, &setup, None, || measure(&subject));
+            let mut reading = judge(check, &setup, None, || measure(subject));
             if reading.result == Outcome::Fail && check.blame == Blame::Character && setup.added {
                 reading.excuse = Some(Excuse::Base);
             }
@@ -36,7 +63,7 @@ pub(crate) fn run(setup: Setup, clips: &[Clip], origins: &[Origin]) -> Checks {
     let mut checks: Vec<_> = super::all().map(result).collect();
     if setup.prove {
         for (check, result) in super::all().zip(&mut checks) {
-            result.proofs = prove::proofs(check, result, &subject, &origin);
+            result.proofs = prove::proofs(check, result, subject, &origin);
         }
     }
     let mut report = Checks { passed: false, checks };

@@ -65,10 +65,9 @@ enum Command {
 /// Runs the command line. Exit 0: done and passed. 1: a check failed. 2: bad usage or bad input.
 pub fn main() -> ExitCode {
     let Cli { command, console, threads } = Cli::parse();
-    if let Some(threads) = threads {
-        // This fails only if a pool exists already, and then that one serves.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
-    }
+    // This thread is one of the pool's, which saves handing it each step. It fails only if a pool exists already.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
+    let _ = pool.use_current_thread().build_global();
     let passed = match command {
         Command::Demo(args) => demo::run(args, &console),
         Command::Add(args) => add::run(args, &console),

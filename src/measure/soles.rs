@@ -29,9 +29,8 @@ impl Sole {
         let (in_foot, in_shin) = (under(foot.node), under(shin.node));
         let mut surface = Surface::new(character, |index, vertex, owner| {
             let is_low = || {
-                let mut point = crate::rig::skinning::Points::default();
-                point.push_vertex(character, &character.meshes[index], vertex);
-                anatomy.to_body.transform_point3a(point.position(0, &body.world)).y < foot.place.y
+                let local = character.in_owner(&character.meshes[index], vertex);
+                anatomy.to_body.transform_point3(body.world[owner].transform_point3(local)).y < foot.place.y
             };
             !ignored.contains(&index) && (in_foot[owner] || in_shin[owner] && is_low())
         });

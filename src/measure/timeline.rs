@@ -96,12 +96,17 @@ impl Timeline {
     pub fn blur<T: Signal>(&self, values: &[T], seconds: f32) -> Vec<T> {
         let reach = self.steps_in(seconds) as isize;
         let total = ((reach + 1) * (reach + 1)) as f32;
-        let around = |frame: isize| {
-            let weighted =
-                (-reach..=reach).map(|k| values[self.wrap(frame + k)] * (reach + 1 - k.abs()) as f32);
+        let weights: Vec<_> = (-reach..=reach).map(|k| (reach + 1 - k.abs()) as f32).collect();
+        let around = |window: &[T]| {
+            let weighted = window.iter().zip(&weights).map(|(&value, &weight)| value * weight);
             weighted.fold(T::default(), Add::add) * total.recip()
         };
-        self.frames().map(|frame| around(frame as isize)).collect()
+        self.padded(values, reach).windows(weights.len()).map(around).collect()
+    }
+
+    /// `values`, with `reach` more frames before the first and after the last.
+    fn padded<T: Copy>(&self, values: &[T], reach: isize) -> Vec<T> {
+        (-reach..self.steps as isize + reach + 1).map(|frame| values[self.wrap(frame)]).collect()
     }
 
     /// A smooth curve that is nowhere under `values` or 0, and leaves 0 no sooner than twice `seconds` before they do.
@@ -110,8 +115,10 @@ impl Timeline {
             return vec![0.0; values.len()];
         }
         let reach = self.steps_in(seconds) as isize;
-        let peak = |frame: isize| (-reach..=reach).map(|k| values[self.wrap(frame + k)]).fold(0.0, f32::max);
-        self.blur(&self.frames().map(|frame| peak(frame as isize)).collect::<Vec<_>>(), seconds)
+        let peak =
+            |window: &[f32]| window.iter().fold(0.0, |peak, &value| if value > peak { value } else { peak });
+        let peaks: Vec<_> = self.padded(values, reach).windows(2 * reach as usize + 1).map(peak).collect();
+        self.blur(&peaks, seconds)
     }
 
     /// A smooth curve that is nowhere under `values` or 0, and keeps closer to them than their envelope does.

@@ -144,15 +144,10 @@ fn extents(puppet: &Puppet) -> Vec<f32> {
     let character = puppet.character;
     let mut extents = vec![WITHOUT_A_MESH; puppet.joints.len()];
     for mesh in &character.meshes {
-        for (vertex, &position) in mesh.positions.iter().enumerate() {
+        for vertex in 0..mesh.positions.len() {
             let (owner, _) = character.owner(mesh, vertex);
             let Some(joint) = puppet.mover[owner] else { continue };
-            let bind = mesh
-                .skin
-                .zip(mesh.influences_of(vertex).first())
-                .map(|(skin, i)| &character.skins[skin].inverse_binds[i.joint as usize]);
-            let place = puppet.rest[owner]
-                .transform_point3(bind.map_or(position, |bind| bind.transform_point3(position)));
+            let place = puppet.rest[owner].transform_point3(character.in_owner(mesh, vertex));
             extents[joint] = extents[joint].max(place.distance(puppet.joints[joint].rest));
         }
     }

@@ -75,13 +75,24 @@ pub(crate) struct Image {
 
 impl Mesh {
     /// Empty for a rigid mesh.
+    #[inline]
     pub fn influences_of(&self, vertex: usize) -> &[Influence] {
         &self.influences[vertex * self.influences_per_vertex..][..self.influences_per_vertex]
     }
 }
 
 impl Character {
+    /// A vertex in the space of its owner.
+    #[inline]
+    pub fn in_owner(&self, mesh: &Mesh, vertex: usize) -> Vec3 {
+        let position = mesh.positions[vertex];
+        mesh.skin.zip(mesh.influences_of(vertex).first()).map_or(position, |(skin, first)| {
+            self.skins[skin].inverse_binds[first.joint as usize].transform_point3(position)
+        })
+    }
+
     /// The node that moves a vertex most, and its share.
+    #[inline]
     pub fn owner(&self, mesh: &Mesh, vertex: usize) -> (usize, f32) {
         match (mesh.skin, mesh.influences_of(vertex).first()) {
             (Some(skin), Some(first)) => (self.skins[skin].joints[first.joint as usize], first.weight),

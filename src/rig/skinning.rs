@@ -73,13 +73,6 @@ impl Points {
         self.nodes.iter().map(|&node| node as usize)
     }
 
-    /// A copy with only these points, in this order.
-    pub fn select(&self, points: impl IntoIterator<Item = usize>) -> Self {
-        let mut chosen = Self::default();
-        points.into_iter().for_each(|point| chosen.push_pulls(self.pulls(point)));
-        chosen
-    }
-
     /// One point in character space.
     #[inline]
     pub fn position(&self, point: usize, world: &[Affine3A]) -> Vec3A {

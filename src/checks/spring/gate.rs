@@ -12,7 +12,7 @@ use super::terms::{Gait, Terms};
 use crate::measure::facts;
 use crate::motion::spring::section::{self, Section};
 use crate::rig::facts::{ClipFacts, Footfall};
-use crate::rig::props::held_vertices;
+use crate::rig::props::Holding;
 use crate::rig::surface::Surface;
 use crate::rig::{Body, Clip, Side};
 
@@ -105,7 +105,7 @@ fn runs(subject: &Subject) -> Result<Arc<Vec<Run>>, Finding> {
 
 fn drive(subject: &Subject, body: &Body, table: &toml::Table) -> Result<Vec<Run>, String> {
     let (character, skeleton, terms) = (subject.character, &subject.character.skeleton, Terms::read(table)?);
-    let held = held_vertices(character, body);
+    let held = Holding::find(character, body).vertices;
     let on_rig = |node: usize| skeleton.lineage(node).any(|above| skeleton.nodes[above].is_joint);
     let on_rig: Vec<_> = (0..skeleton.len()).map(on_rig).collect();
     let surface = Surface::new(character, |mesh, vertex, owner| {

@@ -1,10 +1,10 @@
 //! Animations as clips.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
@@ -114,8 +114,11 @@ impl Document {
         let animations = (0..self.json.count("animations")).into_par_iter();
         let all: Vec<Targets> =
             animations.filter_map(|index| self.json.get("animations", index).ok()).collect();
-        let keyed: BTreeSet<_> = all.iter().flat_map(Targets::keyed).collect();
-        keyed.into_iter().filter(|&(node, _)| node < self.json.count("nodes")).collect()
+        let keyed: HashSet<_> = all.iter().flat_map(Targets::keyed).collect();
+        let mut keyed: Vec<_> =
+            keyed.into_iter().filter(|&(node, _)| node < self.json.count("nodes")).collect();
+        keyed.sort_unstable();
+        keyed
     }
 
     pub fn remainder(&self, index: usize) -> Result<Remainder> {

@@ -45,8 +45,10 @@ impl<T> Member<T> {
 
 pub(super) struct Json {
     text: String,
-    members: IndexMap<String, Member<Range<usize>>>,
+    members: Members,
 }
+
+type Members = IndexMap<String, Member<Range<usize>>, foldhash::fast::RandomState>;
 
 impl Json {
     pub fn parse(text: String) -> Result<Self> {
@@ -146,14 +148,14 @@ fn check_version(asset: Option<Value>) -> Result<()> {
 struct Indexer<'a>(&'a str);
 
 impl<'a> Visitor<'a> for Indexer<'a> {
-    type Value = IndexMap<String, Member<Range<usize>>>;
+    type Value = Members;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a glTF object")
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = IndexMap::new();
+        let mut members = Members::default();
         while let Some(key) = map.next_key::<String>()? {
             let member: Member<&RawValue> = if LISTS.contains(&key.as_str()) {
                 Member::List(map.next_value::<Option<_>>()?.unwrap_or_default())

@@ -1,10 +1,10 @@
 //! Clips as animations: keys made valid, and stored once however often they repeat.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 
+use foldhash::{HashMap, HashMapExt};
 use glam::Vec4;
 use rayon::prelude::*;
 use serde_json::{Value, json};

@@ -19,7 +19,8 @@ use crate::motion::plant::Planter;
 use crate::motion::puppet::{Puppet, Rigging};
 use crate::motion::root;
 use crate::motion::stage::Stage;
-use crate::rig::{Body, Clip, Role, props};
+use crate::rig::props::Holding;
+use crate::rig::{Body, Clip, Role};
 use crate::{Error, Result};
 
 pub(crate) struct Converted<'a> {
@@ -50,16 +51,20 @@ pub(crate) fn with_stage<T>(
     sliding: &[usize],
     work: impl FnOnce(&Stage) -> Result<T>,
 ) -> Result<T> {
-    prepare(base, body, options, sliding, |stage, _, _| work(stage))
+    prepare(base, body, &Holding::find(&base.character, body), false, options, sliding, |stage, _| {
+        work(stage)
+    })
 }
 
-/// `work` also gets the ignored meshes and, per mesh and vertex, whether it is a held prop's.
+/// `work` also gets the keeper of contacts, where feet are planted and `keeps_contacts` asks for it.
 fn prepare<T>(
     base: &Asset,
     body: &Body,
+    holding: &Holding,
+    keeps_contacts: bool,
     options: &AddOptions,
     sliding: &[usize],
-    work: impl FnOnce(&Stage, &[usize], &[Vec<bool>]) -> Result<T>,
+    work: impl FnOnce(&Stage, Option<Keeper>) -> Result<T>,
 ) -> Result<T> {
     let character = &base.character;
     let root = match options.root {
@@ -67,14 +72,14 @@ fn prepare<T>(
         _ => None,
     };
     let ignored = ignored_meshes(character, &options.ignore).map_err(|error| error.in_file(&base.path))?;
-    let (still, held) =
-        rayon::join(|| props::fingers_with_props(character, body), || props::held_vertices(character, body));
-    let puppet = Puppet::new(character, body, &Rigging { root, sliding: sliding.to_vec(), still });
-    let keyed = base.document().map(|document| document.keyed()).unwrap_or_default();
-    let planter =
-        || (!options.no_plant).then(|| Planter::new(&puppet, &ignored, |mesh, vertex| held[mesh][vertex]));
-    let (planter, baker) = rayon::join(planter, || Baker::new(&puppet, &keyed));
-    work(&Stage::new(&puppet, planter, baker), &ignored, &held)
+    let rigging = Rigging { root, sliding: sliding.to_vec(), still: holding.fingers.clone() };
+    let (puppet, plants) = (Puppet::new(character, body, &rigging), !options.no_plant);
+    let is_held = |mesh: usize, vertex: usize| holding.vertices[mesh][vertex];
+    let planter = || plants.then(|| Planter::new(&puppet, &ignored, is_held));
+    let baker = || Baker::new(&puppet, &base.document().map(|document| document.keyed()).unwrap_or_default());
+    let keeper = || (plants && keeps_contacts).then(|| Keeper::new(&puppet, &ignored, is_held));
+    let (planter, (baker, keeper)) = rayon::join(planter, || rayon::join(baker, keeper));
+    work(&Stage::new(&puppet, planter, baker), keeper)
 }
 
 /// The root joint, or else the node that the whole rig hangs from.
@@ -94,6 +99,7 @@ fn travel_node(base: &Asset, body: &Body) -> Result<usize> {
 pub(crate) fn convert<'a, 'e>(
     base: &Asset,
     body: &Body,
+    holding: &Holding,
     sources: &'a Sources,
     edits: impl Fn(usize) -> &'e Edits + Sync,
     rig: Option<&Rig>,
@@ -106,11 +112,9 @@ pub(crate) fn convert<'a, 'e>(
             uppers.insert(spec, one_performance(spec, options)?);
         }
     }
-    prepare(base, body, options, &rig.map(Rig::sliding).unwrap_or_default(), |stage, ignored, held| {
-        let keeper = || {
-            (!options.no_plant).then(|| Keeper::new(stage.puppet, ignored, |mesh, vertex| held[mesh][vertex]))
-        };
-        let (keeper, mut performers) = rayon::join(keeper, || sources.performers());
+    let sliding = rig.map(Rig::sliding).unwrap_or_default();
+    prepare(base, body, holding, true, options, &sliding, |stage, keeper| {
+        let mut performers = sources.performers();
         // Fingers are most of a rig's joints, and most of the work of reading it.
         if !body.roles.keys().any(|role| matches!(role, Role::Finger(..))) {
             performers

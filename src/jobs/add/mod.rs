@@ -15,9 +15,10 @@ use super::load::Asset;
 use super::map::{self, MapReport, Maps};
 use super::nodes::{ignored_meshes, node_names};
 use super::output::{append, check_glb_output, check_output, name_clips, write_file};
-use crate::checks::{self, Setup};
+use crate::checks::{Groundwork, Setup};
 use crate::formats::Detail;
 use crate::rig::Clip;
+use crate::rig::props::Holding;
 use crate::{Checks, ClipFacts, Error, OutputOptions, Result};
 pub use edits::Edits;
 pub use progress::Progress;
@@ -140,10 +141,13 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     check_glb_output(output, force, [character])?;
     let maps = Maps::read(options.map.as_deref())?;
     let criteria = options.criteria.as_deref().map(read_criteria).transpose()?.unwrap_or_default();
-    let open =
-        || Asset::open(character, Detail::Shape).and_then(|base| Ok((maps.character(&base, &[])?, base)));
+    let open = || {
+        let base = Asset::open(character, Detail::Shape)?;
+        let body = maps.character(&base, &[])?;
+        Ok::<_, Error>((Holding::find(&base.character, &body), body, base))
+    };
     let (base, sources) = rayon::join(open, || Sources::open(specs, options));
-    let ((mut body, base), sources) = (base?, sources?);
+    let ((holding, mut body, base), sources) = (base?, sources?);
     let ignored =
         ignored_meshes(&base.character, &options.ignore).map_err(|error| error.in_file(character))?;
     let read_rig = |path| super::rig::Rig::read(path, &base.character, &mut body, &ignored, !options.no_bake);
@@ -170,13 +174,18 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
         criteria.verify(&names, &node_names(&base.character)).map_err(|error| error.in_file(file))?;
     }
 
-    let convert::Converted { mut clips, notes, performers } =
-        convert::convert(&base, &body, &sources, |_| &options.edits, rig.as_ref(), options)?;
+    let held = Some(&holding.vertices[..]);
+    let setup =
+        Setup { ignored: &ignored, held, criteria: &criteria, ..Setup::new(&base.character, Some(&body)) };
+    let (converted, groundwork) = rayon::join(
+        || convert::convert(&base, &body, &holding, &sources, |_| &options.edits, rig.as_ref(), options),
+        || Groundwork::lay(setup),
+    );
+    let convert::Converted { mut clips, notes, performers } = converted?;
     clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
     let origins: Vec<_> =
         (0..picks.len()).map(|pick| convert::origin(&sources, &performers, pick, &options.edits)).collect();
-    let setup = Setup { ignored: &ignored, criteria: &criteria, ..Setup::new(&base.character, Some(&body)) };
-    let checks = checks::run(setup, &clips, &origins);
+    let checks = groundwork.run(&clips, &origins);
     checks.record(&mut clips);
 
     let mut notes = [base.notes.clone(), maps.unused(assets), notes].concat();

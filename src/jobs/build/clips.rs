@@ -16,6 +16,7 @@ use crate::jobs::load::{self, Asset, Pick, in_order};
 use crate::jobs::nodes::node_names;
 use crate::jobs::rig::Rig;
 use crate::measure::performer::Performer;
+use crate::rig::props::Holding;
 use crate::rig::{Body, Clip};
 use crate::{Checks, Edits, Error, Result};
 
@@ -60,10 +61,19 @@ impl Actor<'_> {
         let (character, unedited) = (&self.base.character, Edits::default());
         let mut hidden = self.ignored.clone();
         let (mut notes, mut converted, mut performers) = (Vec::new(), Vec::new(), Vec::new());
+        let holding = self.body.as_ref().map(|body| Holding::find(character, body));
         for Batch { options, named, sources } in batches {
+            let holding = holding.as_ref().map_err(|&error| error.clone())?;
             let edits = |pick: usize| named.get(pick).map_or(&unedited, |(_, edits)| edits);
-            let Converted { clips, notes: more, performers: own } =
-                convert::convert(&self.base, self.biped()?, sources, edits, self.rig.as_ref(), options)?;
+            let Converted { clips, notes: more, performers: own } = convert::convert(
+                &self.base,
+                self.biped()?,
+                holding,
+                sources,
+                edits,
+                self.rig.as_ref(),
+                options,
+            )?;
             notes.extend(more);
             converted.push(clips);
             performers.push(own);
@@ -108,7 +118,8 @@ impl Actor<'_> {
         let names = clips.iter().map(|clip: &Clip| clip.name.as_str()).chain(self.plan.clip_names());
         let criteria =
             self.plan.criteria_of(self.name, &names.collect::<Vec<_>>(), &node_names(character))?;
-        let setup = Setup::new(character, self.body.as_ref().ok());
+        let held = holding.as_ref().ok().map(|holding| &holding.vertices[..]);
+        let setup = Setup { held, ..Setup::new(character, self.body.as_ref().ok()) };
         let checks = checks::run(
             Setup { ignored: &hidden, criteria: &criteria, prove: true, ..setup },
             &clips,

@@ -4,6 +4,7 @@ mod matching;
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::check::read_criteria;
@@ -11,7 +12,7 @@ use super::load::{self, Asset, Pick};
 use super::map::Maps;
 use super::nodes::{ignored_meshes, node_names};
 use super::output::{self, OutputOptions};
-use crate::checks::{self, Origin, Setup};
+use crate::checks::{Groundwork, Origin, Setup};
 use crate::formats::Detail;
 use crate::rig::{Body, Character, Clip};
 use crate::{Checks, ClipFacts, Error, Result, measure};
@@ -98,20 +99,18 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &GraftOptions
     let (base, load::Selection { assets: donors, picks }) = (base?, selection?);
     output::check_output(output, options.force, donors.iter().map(|donor| &donor.path))?;
 
-    let mut notes = base.notes.clone();
-    let (mut clips, mut extras, mut origins) = (Vec::new(), Vec::new(), Vec::new());
-    for Pick { asset, index, take, clip } in picks {
+    let copy = |Pick { asset, index, take, clip }: Pick| {
         let donor = &donors[asset];
         let remainder = donor.document().map(|document| document.remainder(index)).transpose();
         let remainder = remainder.map_err(|error| error.in_file(&donor.path))?.unwrap_or_default();
-        if remainder.skipped_channels > 0 {
-            let count = remainder.skipped_channels;
-            notes.push(format!("Left out {count} of the channels of \"{take}\": they animate no node."));
-        }
-        clips.push(transplant(&base, donor, clip)?);
-        extras.push(remainder.extras);
-        origins.push((donor.path.clone(), take));
-    }
+        let count = remainder.skipped_channels;
+        let note = (count > 0)
+            .then(|| format!("Left out {count} of the channels of \"{take}\": they animate no node."));
+        Ok((transplant(&base, donor, clip)?, remainder.extras, (donor.path.clone(), take), note))
+    };
+    let (mut clips, extras, origins, skips): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        load::in_order(picks.into_par_iter().map(copy))?.into_iter().collect();
+    let mut notes: Vec<_> = base.notes.iter().cloned().chain(skips.into_iter().flatten()).collect();
     output::name_clips(&base, &mut clips, options)?;
     if let Some(file) = criteria_file {
         let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
@@ -119,10 +118,11 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &GraftOptions
     }
     let ignored = ignored_meshes(&base.character, ignore).map_err(|error| error.in_file(character))?;
     let body = Maps::default().character(&base, &clips.iter().collect::<Vec<_>>()).ok();
-    measure_on(&base.character, body.as_ref(), &mut clips);
     let setup =
         Setup { ignored: &ignored, criteria: &criteria, ..Setup::new(&base.character, body.as_ref()) };
-    let checks = checks::run(setup, &clips, &vec![Origin::Copied; clips.len()]);
+    let (groundwork, ()) =
+        rayon::join(|| Groundwork::lay(setup), || measure_on(&base.character, body.as_ref(), &mut clips));
+    let checks = groundwork.run(&clips, &vec![Origin::Copied; clips.len()]);
     checks.record(&mut clips);
     notes.extend(output::append_with_extras(&base, &clips, &extras, output, options)?);
 

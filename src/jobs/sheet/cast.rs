@@ -86,7 +86,8 @@ impl Cast {
         let (asset, sources) = (asset?, sources?);
         let body =
             detect(&asset.character, &[], &Overrides::default()).map_err(|error| error.in_file(character))?;
-        let converted = convert(&asset, &body, &sources, |_| &options.edits, None, &options)?;
+        let holding = props::Holding::find(&asset.character, &body);
+        let converted = convert(&asset, &body, &holding, &sources, |_| &options.edits, None, &options)?;
         let files =
             sources.selection.picks.iter().map(|pick| sources.selection.assets[pick.asset].path.clone());
         let acts = converted

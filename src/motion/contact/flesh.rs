@@ -1,6 +1,6 @@
 //! A character's triangles, sorted by the part of the body that they belong to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 
@@ -114,10 +114,11 @@ impl Patch {
     }
 
     fn new(character: &Character, triangles: impl Iterator<Item = Triangle>) -> Self {
-        let (mut patch, mut numbers) = (Self::default(), HashMap::<usize, Vec<u32>>::new());
+        let (mut patch, mut numbers) = (Self::default(), vec![Vec::new(); character.meshes.len()]);
         for (index, corners) in triangles {
             let mesh = &character.meshes[index];
-            let numbers = numbers.entry(index).or_insert_with(|| vec![u32::MAX; mesh.positions.len()]);
+            let numbers = &mut numbers[index];
+            numbers.resize(mesh.positions.len(), u32::MAX);
             patch.triangles.push(corners.map(|vertex| {
                 let number = &mut numbers[vertex as usize];
                 if *number == u32::MAX {

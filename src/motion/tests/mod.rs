@@ -53,7 +53,7 @@ impl Target {
         finish: fn(&Puppet, &mut Take),
     ) -> Clip {
         let puppet = Puppet::new(&self.character, &self.body, &rigging);
-        let held = props::held_vertices(&self.character, &self.body);
+        let held = props::Holding::find(&self.character, &self.body).vertices;
         let planter = plant.then(|| Planter::new(&puppet, &[], |mesh, vertex| held[mesh][vertex]));
         let stage = Stage::new(&puppet, planter, Baker::new(&puppet, &[]));
         let mut take = stage.take(performance);

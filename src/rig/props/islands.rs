@@ -1,6 +1,6 @@
 //! Splits meshes into connected pieces.
 
-use std::collections::{BTreeMap, HashMap};
+use foldhash::{HashMap, HashMapExt};
 
 use crate::rig::Character;
 
@@ -62,10 +62,16 @@ impl Islands {
 
     /// Each piece's vertices, sorted.
     pub fn groups(mut self) -> Vec<Vec<Vertex>> {
-        let mut groups: BTreeMap<usize, Vec<Vertex>> = BTreeMap::new();
+        // A piece's leader is its first vertex, so it is met before the others.
+        let (mut groups, mut group_of) = (Vec::<Vec<Vertex>>::new(), vec![0; self.vertices.len()]);
         for at in 0..self.vertices.len() {
-            groups.entry(self.leader(at)).or_default().push(self.vertices[at]);
+            let leader = self.leader(at);
+            if leader == at {
+                group_of[at] = groups.len();
+                groups.push(Vec::new());
+            }
+            groups[group_of[leader]].push(self.vertices[at]);
         }
-        groups.into_values().collect()
+        groups
     }
 }

@@ -134,30 +134,31 @@ pub(crate) fn held(character: &Character, body: &Body) -> Vec<Prop> {
     props
 }
 
-/// Per mesh and vertex, whether it belongs to a held prop rather than to the body.
-pub(crate) fn held_vertices(character: &Character, body: &Body) -> Vec<Vec<bool>> {
-    let mut flags: Vec<_> = character.meshes.iter().map(|mesh| vec![false; mesh.positions.len()]).collect();
-    for (mesh, vertex) in held(character, body).into_iter().flat_map(|prop| prop.vertices) {
-        flags[mesh][vertex] = true;
-    }
-    flags
+/// What the held props mean for posing the body.
+pub(crate) struct Holding {
+    /// Per mesh and vertex, whether it belongs to a held prop rather than to the body.
+    pub vertices: Vec<Vec<bool>>,
+    /// The finger joints that would move a prop if they turned.
+    pub fingers: Vec<usize>,
 }
 
-/// The finger joints that would move a prop if they turned.
-pub(crate) fn fingers_with_props(character: &Character, body: &Body) -> Vec<usize> {
-    let fingers =
-        body.roles.iter().filter(|(role, _)| matches!(role, Role::Finger(..))).map(|(_, &node)| node);
-    let mut fingers: Vec<usize> = fingers.collect();
-    let mut carries = vec![false; character.skeleton.len()];
-    for prop in if fingers.is_empty() { Vec::new() } else { held(character, body) } {
-        let pulling = prop.pulled_by.iter().filter(|(_, share)| *share > 0.01).map(|&(joint, _)| joint);
-        pulling
-            .chain([prop.joint])
-            .flat_map(|joint| character.skeleton.lineage(joint))
-            .for_each(|node| carries[node] = true);
+impl Holding {
+    pub fn find(character: &Character, body: &Body) -> Self {
+        let mut vertices: Vec<_> =
+            character.meshes.iter().map(|mesh| vec![false; mesh.positions.len()]).collect();
+        let mut carries = vec![false; character.skeleton.len()];
+        for prop in held(character, body) {
+            prop.vertices.iter().for_each(|&(mesh, vertex)| vertices[mesh][vertex] = true);
+            let pulling = prop.pulled_by.iter().filter(|(_, share)| *share > 0.01).map(|&(joint, _)| joint);
+            pulling
+                .chain([prop.joint])
+                .flat_map(|joint| character.skeleton.lineage(joint))
+                .for_each(|node| carries[node] = true);
+        }
+        let fingers =
+            body.roles.iter().filter(|&(role, &node)| matches!(role, Role::Finger(..)) && carries[node]);
+        Self { vertices, fingers: fingers.map(|(_, &node)| node).collect() }
     }
-    fingers.retain(|&finger| carries[finger]);
-    fingers
 }
 
 fn holder(character: &Character, body: &Body, joint: usize) -> Option<Role> {

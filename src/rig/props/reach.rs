@@ -62,17 +62,12 @@ impl Arm {
             bones.iter().map(to_bone).fold(f32::MAX, f32::min).sqrt() / girth
         };
         let distances = character.meshes.iter().map(|mesh| {
-            let measure = |(vertex, &position): (usize, &Vec3)| {
+            let measure = |vertex: usize| {
                 let node = character.owner(mesh, vertex).0;
-                let bind = mesh.skin.zip(mesh.influences_of(vertex).first());
-                let local = || {
-                    bind.map_or(position, |(skin, first)| {
-                        character.skins[skin].inverse_binds[first.joint as usize].transform_point3(position)
-                    })
-                };
-                if owns[node] { distance(body.world[node].transform_point3(local())) } else { 0.0 }
+                let place = || body.world[node].transform_point3(character.in_owner(mesh, vertex));
+                if owns[node] { distance(place()) } else { 0.0 }
             };
-            mesh.positions.iter().enumerate().map(measure).collect()
+            (0..mesh.positions.len()).map(measure).collect()
         });
         Self { upper, distances: distances.collect(), owns }
     }
@@ -94,6 +89,9 @@ pub(super) fn beyond_arms(character: &Character, arms: &[Arm; 2]) -> Vec<Vec<Ver
     };
     let nodes: Vec<usize> =
         (0..meshes.len()).filter(|&mesh| reaches(mesh)).map(|mesh| meshes[mesh].node).collect();
+    if nodes.is_empty() {
+        return Vec::new();
+    }
     let islands = Islands::new(character, |mesh| nodes.contains(&meshes[mesh].node)).groups();
     let [left, right] = arms.each_ref().map(|arm| on_arm(character, arm, &islands));
     let mut found = Vec::new();

@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use super::{Mount, find, fingers_with_props, held, held_vertices};
+use super::{Holding, Mount, find, held};
 use crate::formats::Detail;
 use crate::jobs::load::Asset;
 use crate::rig::map::detect;
@@ -47,7 +47,8 @@ fn fused_props_are_told_from_the_hands_and_measured() {
         let bare = Knight { sword: None, shield: None, ..Knight::default() }.build().character;
         assert!(find(&bare, Some(&self::body(&bare))).is_empty());
         assert!((self::body(&bare).height - body.height).abs() < 1e-5);
-        let flagged = held_vertices(&character, &body).concat().into_iter().filter(|&held| held).count();
+        let flagged =
+            Holding::find(&character, &body).vertices.concat().into_iter().filter(|&held| held).count();
         assert_eq!(flagged, sword.vertices.len() + shield.vertices.len());
     }
 }
@@ -56,13 +57,13 @@ fn fused_props_are_told_from_the_hands_and_measured() {
 fn a_prop_that_other_joints_pull_on_names_them() {
     let Sample { mut character, roles } = Knight::default().build();
     let body = body(&character);
-    assert!(fingers_with_props(&character, &body).is_empty());
+    assert!(Holding::find(&character, &body).fingers.is_empty());
     let sword = held(&character, &body).into_iter().find(|prop| prop.side() == Some(Side::Right)).unwrap();
     let finger = roles[&Role::Finger(Side::Right, crate::rig::role::Finger::Index, 0)];
     reweigh(&mut character, &sword.vertices, finger, 0.3);
     let sword = held(&character, &body).into_iter().find(|prop| prop.side() == Some(Side::Right)).unwrap();
     assert_eq!(sword.pulled_by.iter().map(|&(joint, _)| joint).collect::<Vec<_>>(), [sword.joint, finger]);
-    assert_eq!(fingers_with_props(&character, &body), [finger]);
+    assert_eq!(Holding::find(&character, &body).fingers, [finger]);
 }
 
 #[test]
