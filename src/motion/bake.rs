@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::puppet::{Drive, Posture, Puppet};
 use super::reduce;
@@ -78,11 +79,20 @@ impl<'a> Baker<'a> {
 
     /// `exact` lists frames that every moving channel keeps as a key.
     pub fn bake(&self, take: &Take, exact: &[usize]) -> Vec<Channel> {
-        let puppet = self.puppet;
+        let joints = (0..self.spaces.len()).into_par_iter().with_min_len(8);
+        let moving = joints.flat_map_iter(|joint| self.channels_of(joint, take, exact).into_iter().flatten());
         let mut channels = self.constants.clone();
-        let mut add = |node, property, mut kept: Vec<usize>, value: &dyn Fn(usize, &mut Vec<f32>)| {
+        channels.par_extend(moving);
+        channels.sort_by_key(|channel| (channel.node, channel.property));
+        channels
+    }
+
+    /// A joint's rotation, and its translation if it slides.
+    fn channels_of(&self, index: usize, take: &Take, exact: &[usize]) -> [Option<Channel>; 2] {
+        let (puppet, joint, space) = (self.puppet, &self.puppet.joints[index], &self.spaces[index]);
+        let channel = |property, mut kept: Vec<usize>, value: &dyn Fn(usize, &mut Vec<f32>)| {
             // The hips always mark the end, so that a clip that holds still keeps its duration.
-            if kept.len() > 1 || node == puppet.joints[0].node {
+            if kept.len() > 1 || index == 0 {
                 kept.extend(exact.iter().chain([&take.timeline.steps]));
                 kept.sort_unstable();
                 kept.dedup_by_key(|frame| take.timeline.time(*frame));
@@ -90,45 +100,42 @@ impl<'a> Baker<'a> {
             let mut values = Vec::with_capacity(4 * kept.len());
             kept.iter().for_each(|&frame| value(frame, &mut values));
             let times = kept.iter().map(|&frame| take.timeline.time(frame)).collect();
-            channels.push(Channel { node, property, interpolation: Interpolation::Linear, times, values });
+            Channel { node: joint.node, property, interpolation: Interpolation::Linear, times, values }
         };
-        let (mut rotations, mut places) = (Vec::<Quat>::new(), Vec::<Vec3>::new());
-        for (index, (joint, space)) in puppet.joints.iter().zip(&self.spaces).enumerate() {
-            let above =
-                |posture| space.parent.map_or(Quat::IDENTITY, |parent| self.turn(posture, parent)).inverse();
-            let after = space.turn_into_parent.inverse() * puppet.body.reference[joint.node].rotation;
-            let mut last = puppet.body.reference[joint.node].rotation;
-            rotations.clear();
-            rotations.extend(take.postures.iter().map(|posture| {
-                let rotation =
-                    (space.turn_into_parent * above(posture) * self.turn(posture, index) * after).normalize();
-                last = rotation * last.dot(rotation).signum();
-                last
-            }));
-            // Two unit quaternions are half their angle apart.
-            let apart =
-                |from, to, share, value: Quat| Vec4::from(slerp(from, to, share) - value).length_squared();
-            let kept = reduce::keys(&rotations, 0.5 * space.tolerance / space.reach, apart);
-            add(joint.node, Property::Rotation, kept, &|frame, out| out.extend(rotations[frame].to_array()));
+        let above =
+            |posture| space.parent.map_or(Quat::IDENTITY, |parent| self.turn(posture, parent)).inverse();
+        let mut last = puppet.body.reference[joint.node].rotation;
+        let after = space.turn_into_parent.inverse() * last;
+        let local = |posture| {
+            let rotation =
+                (space.turn_into_parent * above(posture) * self.turn(posture, index) * after).normalize();
+            last = rotation * last.dot(rotation).signum();
+            last
+        };
+        let rotations: Vec<_> = take.postures.iter().map(local).collect();
+        // Two unit quaternions are half their angle apart.
+        let apart =
+            |from, to, share, value: Quat| Vec4::from(slerp(from, to, share) - value).length_squared();
+        let kept = reduce::keys(&rotations, 0.5 * space.tolerance / space.reach, apart);
+        let turning =
+            channel(Property::Rotation, kept, &|frame, out| out.extend(rotations[frame].to_array()));
 
-            if joint.slides {
-                places.clear();
-                places.extend(take.postures.iter().map(|posture| match space.parent {
-                    Some(parent) => {
-                        puppet.joints[parent].rest
-                            + above(posture) * (posture.places[index] - posture.places[parent])
-                    }
-                    None => posture.places[index],
-                }));
-                let kept = reduce::keys(&places, space.tolerance, |from, to, share, value| {
-                    from.lerp(to, share).distance_squared(value)
-                });
-                let local = |frame: usize| space.into_parent.transform_point3(places[frame]).to_array();
-                add(joint.node, Property::Translation, kept, &|frame, out| out.extend(local(frame)));
-            }
-        }
-        channels.sort_by_key(|channel| (channel.node, channel.property));
-        channels
+        let sliding = joint.slides.then(|| {
+            let places = take.postures.iter().map(|posture| match space.parent {
+                Some(parent) => {
+                    puppet.joints[parent].rest
+                        + above(posture) * (posture.places[index] - posture.places[parent])
+                }
+                None => posture.places[index],
+            });
+            let places: Vec<_> = places.collect();
+            let kept = reduce::keys(&places, space.tolerance, |from: Vec3, to, share, value| {
+                from.lerp(to, share).distance_squared(value)
+            });
+            let local = |frame: usize| space.into_parent.transform_point3(places[frame]).to_array();
+            channel(Property::Translation, kept, &|frame, out| out.extend(local(frame)))
+        });
+        [Some(turning), sliding]
     }
 
     fn turn(&self, posture: &Posture, joint: usize) -> Quat {

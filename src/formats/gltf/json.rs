@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::container::version_error;
 use super::damaged;
+use super::scan::{DEEPEST, Scanner};
 use crate::{Error, Result};
 
 /// The top-level arrays whose objects are addressed one by one.
@@ -54,18 +55,7 @@ impl Json {
     pub fn parse(text: String) -> Result<Self> {
         // Some exporters pad the JSON chunk with zeros.
         let trimmed = text.trim_end_matches(['\0', ' ']);
-        let mut parser = serde_json::Deserializer::from_str(trimmed);
-        let members =
-            parser.deserialize_map(Indexer(trimmed)).and_then(|members| parser.end().map(|()| members));
-        #[derive(Deserialize)]
-        struct Head {
-            asset: Option<Value>,
-        }
-        let members = members.map_err(|error| match serde_json::from_str::<Head>(trimmed) {
-            // glTF 1.0 has objects where 2.0 has arrays.
-            Ok(Head { asset }) => check_version(asset).err().unwrap_or_else(|| invalid(&error)),
-            Err(_) => invalid(&error),
-        })?;
+        let members = index(trimmed).ok_or_else(|| why_not(trimmed))?;
         let json = Self { text, members };
         check_version(json.member("asset")?)?;
         Ok(json)
@@ -129,8 +119,22 @@ fn malformed(what: &str, error: &serde_json::Error) -> Error {
     damaged(format!("{what} is malformed: {}", error.rsplit_once(" at line ").map_or(&*error, |cut| cut.0)))
 }
 
-fn invalid(error: &serde_json::Error) -> Error {
-    damaged(format!("its JSON is {}: {error}", if error.is_eof() { "truncated" } else { "not valid glTF" }))
+/// Says why [`index`] refused a text.
+fn why_not(text: &str) -> Error {
+    #[derive(Deserialize)]
+    struct Head {
+        asset: Option<Value>,
+    }
+    match serde_json::from_str::<Head>(text) {
+        // glTF 1.0 has objects where 2.0 has arrays.
+        Ok(Head { asset }) => check_version(asset).err().unwrap_or_else(|| {
+            damaged(format!(
+                "its JSON is not valid glTF: a list such as \"nodes\" is no array, or values nest over {DEEPEST} deep"
+            ))
+        }),
+        Err(error) if error.is_eof() => damaged(format!("its JSON is truncated: {error}")),
+        Err(error) => damaged(format!("its JSON is not valid glTF: {error}")),
+    }
 }
 
 fn check_version(asset: Option<Value>) -> Result<()> {
@@ -145,31 +149,24 @@ fn check_version(asset: Option<Value>) -> Result<()> {
 }
 
 /// Finds every member, and every object of the lists, in one pass over the text.
-struct Indexer<'a>(&'a str);
-
-impl<'a> Visitor<'a> for Indexer<'a> {
-    type Value = Members;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a glTF object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Members::default();
-        while let Some(key) = map.next_key::<String>()? {
-            let member: Member<&RawValue> = if LISTS.contains(&key.as_str()) {
-                Member::List(map.next_value::<Option<_>>()?.unwrap_or_default())
-            } else {
-                Member::Whole(map.next_value()?)
-            };
-            let span = |raw: &&RawValue| {
-                let start = raw.get().as_ptr().addr() - self.0.as_ptr().addr();
-                start..start + raw.get().len()
-            };
-            members.insert(key, member.map(span));
-        }
-        Ok(members)
-    }
+fn index(text: &str) -> Option<Members> {
+    let (mut scanner, mut members) = (Scanner::new(text), Members::default());
+    scanner.object(|scanner, key| {
+        let key: String = serde_json::from_str(&text[key]).ok()?;
+        let member = if LISTS.contains(&key.as_str()) {
+            let mut spans = Vec::new();
+            match scanner.peek() {
+                b'n' => scanner.span().map(drop)?,
+                _ => scanner.array(|scanner| scanner.span().map(|span| spans.push(span)))?,
+            }
+            Member::List(spans)
+        } else {
+            Member::Whole(scanner.span()?)
+        };
+        members.insert(key, member);
+        Some(())
+    })?;
+    scanner.is_done().then_some(members)
 }
 
 struct Name<'a>(&'a mut Option<String>);

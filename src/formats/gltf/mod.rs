@@ -18,6 +18,7 @@ mod mesh;
 mod meshopt;
 mod pack;
 mod plain;
+mod scan;
 mod scene;
 #[cfg(test)]
 mod tests;

@@ -6,21 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 pub(crate) use super::sources::{Sources, one_performance};
+pub(crate) use super::studio::{Studio, Target};
 use super::{AddOptions, Edits, RootMotion};
 use crate::checks::{Origin, Source};
-use crate::jobs::load::{Asset, in_order};
-use crate::jobs::nodes::ignored_meshes;
-use crate::jobs::rig::Rig;
+use crate::jobs::load::in_order;
 use crate::measure::anatomy::Part;
 use crate::measure::performer::Performer;
-use crate::motion::bake::Baker;
-use crate::motion::contact::Keeper;
-use crate::motion::plant::Planter;
-use crate::motion::puppet::{Puppet, Rigging};
 use crate::motion::root;
-use crate::motion::stage::Stage;
-use crate::rig::props::Holding;
-use crate::rig::{Body, Clip, Role};
+use crate::rig::{Clip, Role};
 use crate::{Error, Result};
 
 pub(crate) struct Converted<'a> {
@@ -43,66 +36,11 @@ pub(crate) fn origin<'a>(
     if edits.keeps_poses() { Origin::Retargeted(source) } else { Origin::Edited(source) }
 }
 
-/// Prepares a character, and hands it to `work`. `sliding` lists joints whose translation a pass will key.
-pub(crate) fn with_stage<T>(
-    base: &Asset,
-    body: &Body,
-    options: &AddOptions,
-    sliding: &[usize],
-    work: impl FnOnce(&Stage) -> Result<T>,
-) -> Result<T> {
-    prepare(base, body, &Holding::find(&base.character, body), false, options, sliding, |stage, _| {
-        work(stage)
-    })
-}
-
-/// `work` also gets the keeper of contacts, where feet are planted and `keeps_contacts` asks for it.
-fn prepare<T>(
-    base: &Asset,
-    body: &Body,
-    holding: &Holding,
-    keeps_contacts: bool,
-    options: &AddOptions,
-    sliding: &[usize],
-    work: impl FnOnce(&Stage, Option<Keeper>) -> Result<T>,
-) -> Result<T> {
-    let character = &base.character;
-    let root = match options.root {
-        RootMotion::Extract => Some(travel_node(base, body)?),
-        _ => None,
-    };
-    let ignored = ignored_meshes(character, &options.ignore).map_err(|error| error.in_file(&base.path))?;
-    let rigging = Rigging { root, sliding: sliding.to_vec(), still: holding.fingers.clone() };
-    let (puppet, plants) = (Puppet::new(character, body, &rigging), !options.no_plant);
-    let is_held = |mesh: usize, vertex: usize| holding.vertices[mesh][vertex];
-    let planter = || plants.then(|| Planter::new(&puppet, &ignored, is_held));
-    let baker = || Baker::new(&puppet, &base.document().map(|document| document.keyed()).unwrap_or_default());
-    let keeper = || (plants && keeps_contacts).then(|| Keeper::new(&puppet, &ignored, is_held));
-    let (planter, (baker, keeper)) = rayon::join(planter, || rayon::join(baker, keeper));
-    work(&Stage::new(&puppet, planter, baker), keeper)
-}
-
-/// The root joint, or else the node that the whole rig hangs from.
-fn travel_node(base: &Asset, body: &Body) -> Result<usize> {
-    let skeleton = &base.character.skeleton;
-    let mut above = skeleton.lineage(body.hips()).skip(1);
-    let holds_rig = |&node: &usize| {
-        !skeleton.nodes[node].is_joint && body.roles.values().all(|&joint| skeleton.is_under(joint, node))
-    };
-    body.root.or_else(|| above.find(holds_rig)).ok_or_else(|| {
-        let cause = "there is no root joint or parent node above the hips to move the travel to";
-        Error::new(cause, "use --root keep or --root in-place").in_file(&base.path)
-    })
-}
-
 /// `edits` gives those of each pick.
 pub(crate) fn convert<'a, 'e>(
-    base: &Asset,
-    body: &Body,
-    holding: &Holding,
+    Studio { stage, keeper, rig }: &Studio,
     sources: &'a Sources,
     edits: impl Fn(usize) -> &'e Edits + Sync,
-    rig: Option<&Rig>,
     options: &AddOptions,
 ) -> Result<Converted<'a>> {
     let picks = &sources.selection.picks;
@@ -112,62 +50,57 @@ pub(crate) fn convert<'a, 'e>(
             uppers.insert(spec, one_performance(spec, options)?);
         }
     }
-    let sliding = rig.map(Rig::sliding).unwrap_or_default();
-    prepare(base, body, holding, true, options, &sliding, |stage, keeper| {
-        let mut performers = sources.performers();
-        // Fingers are most of a rig's joints, and most of the work of reading it.
-        if !body.roles.keys().any(|role| matches!(role, Role::Finger(..))) {
-            performers
-                .iter_mut()
-                .for_each(|p| p.anatomy.segments.retain(|s| !matches!(s.part, Part::Role(Role::Finger(..)))));
+    let mut performers = sources.performers();
+    // Fingers are most of a rig's joints, and most of the work of reading it.
+    if !stage.puppet.body.roles.keys().any(|role| matches!(role, Role::Finger(..))) {
+        performers
+            .iter_mut()
+            .for_each(|p| p.anatomy.segments.retain(|s| !matches!(s.part, Part::Role(Role::Finger(..)))));
+    }
+    let done = AtomicUsize::new(0);
+    let one = |index: usize| {
+        let (pick, edits) = (&picks[index], edits(index));
+        let (performance, turned) = sources.perform(&performers, index);
+        let events = pick.clip.facts.as_ref().map(|facts| facts.events.clone()).unwrap_or_default();
+        let edited = edits
+            .apply(performance, edits.upper.as_ref().map(|spec| &uppers[spec]), events)
+            .map_err(|error| {
+                let cause = format!("\"{}\": {}", pick.clip.name, error.cause());
+                Error::new(cause, error.help()).in_file(&sources.selection.assets[pick.asset].path)
+            })?;
+        let mut arms_moved = false;
+        let mut take = stage.take_with(&edited.performance, |take| {
+            arms_moved = keeper.as_ref().is_some_and(|keeper| keeper.apply(take, &edited.performance));
+        });
+        take.last(edited.duration);
+        let sprung = rig.map(|rig| rig.press(stage, &edited.performance, &mut take, &pick.clip.name));
+        match options.root {
+            RootMotion::Keep => {}
+            RootMotion::InPlace => root::hold_in_place(stage.puppet, &mut take),
+            RootMotion::Extract => root::extract(stage.puppet, &mut take),
         }
-        let done = AtomicUsize::new(0);
-        let one = |index: usize| {
-            let (pick, edits) = (&picks[index], edits(index));
-            let (performance, turned) = sources.perform(&performers, index);
-            let events = pick.clip.facts.as_ref().map(|facts| facts.events.clone()).unwrap_or_default();
-            let edited = edits
-                .apply(performance, edits.upper.as_ref().map(|spec| &uppers[spec]), events)
-                .map_err(|error| {
-                    let cause = format!("\"{}\": {}", pick.clip.name, error.cause());
-                    Error::new(cause, error.help()).in_file(&sources.selection.assets[pick.asset].path)
-                })?;
-            let mut arms_moved = false;
-            let mut take = stage.take_with(&edited.performance, |take| {
-                arms_moved = keeper.as_ref().is_some_and(|keeper| keeper.apply(take, &edited.performance));
-            });
-            take.last(edited.duration);
-            let sprung = rig.map(|rig| rig.press(stage, &edited.performance, &mut take, &pick.clip.name));
-            match options.root {
-                RootMotion::Keep => {}
-                RootMotion::InPlace => root::hold_in_place(stage.puppet, &mut take),
-                RootMotion::Extract => root::extract(stage.puppet, &mut take),
-            }
-            let mut clip = stage.clip(&pick.clip.name, &take, &[]);
-            let facts = clip.facts.get_or_insert_default();
-            facts.events = edited.events;
-            facts.more.extend(arms_moved.then(|| ("arms_moved".to_owned(), true.into())));
-            let of_springs = sprung.map(|sprung| sprung.store(facts));
-            let turned =
-                (turned.abs() >= 1.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
-            let notes: Vec<_> = turned
-                .into_iter()
-                .chain(edited.notes)
-                .chain(of_springs.into_iter().flatten())
-                .map(|note| format!("\"{}\": {note}", clip.name))
-                .collect();
-            options.progress.tell(done.fetch_add(1, Ordering::Relaxed) + 1, picks.len());
-            Ok((clip, notes))
-        };
-        let (clips, notes): (Vec<_>, Vec<_>) =
-            in_order((0..picks.len()).into_par_iter().with_max_len(1).map(one))?.into_iter().unzip();
-        let mut notes = [sources.notes.clone(), notes.concat()].concat();
-        if rig.is_none() && stage.planter.as_ref().is_some_and(|planter| !planter.has_legs()) {
-            notes.push(
-                "the legs have no knees or ankles, so the feet are kept on the floor but may slide"
-                    .to_owned(),
-            );
-        }
-        Ok(Converted { clips, notes, performers })
-    })
+        let mut clip = stage.clip(&pick.clip.name, &take, &[]);
+        let facts = clip.facts.get_or_insert_default();
+        facts.events = edited.events;
+        facts.more.extend(arms_moved.then(|| ("arms_moved".to_owned(), true.into())));
+        let of_springs = sprung.map(|sprung| sprung.store(facts));
+        let turned = (turned.abs() >= 1.0).then(|| format!("it is turned by {turned:.0}° to face forward"));
+        let notes: Vec<_> = turned
+            .into_iter()
+            .chain(edited.notes)
+            .chain(of_springs.into_iter().flatten())
+            .map(|note| format!("\"{}\": {note}", clip.name))
+            .collect();
+        options.progress.tell(done.fetch_add(1, Ordering::Relaxed) + 1, picks.len());
+        Ok((clip, notes))
+    };
+    let (clips, notes): (Vec<_>, Vec<_>) =
+        in_order((0..picks.len()).into_par_iter().with_max_len(1).map(one))?.into_iter().unzip();
+    let mut notes = [sources.notes.clone(), notes.concat()].concat();
+    if rig.is_none() && stage.planter.as_ref().is_some_and(|planter| !planter.has_legs()) {
+        notes.push(
+            "the legs have no knees or ankles, so the feet are kept on the floor but may slide".to_owned(),
+        );
+    }
+    Ok(Converted { clips, notes, performers })
 }

@@ -4,8 +4,10 @@ pub(crate) mod convert;
 mod edits;
 mod progress;
 mod sources;
+mod studio;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,14 +17,16 @@ use super::load::Asset;
 use super::map::{self, MapReport, Maps};
 use super::nodes::{ignored_meshes, node_names};
 use super::output::{append, check_glb_output, check_output, name_clips, write_file};
+use super::rig::Rig;
 use crate::checks::{Groundwork, Setup};
 use crate::formats::Detail;
-use crate::rig::Clip;
 use crate::rig::props::Holding;
+use crate::rig::{Body, Clip};
 use crate::{Checks, ClipFacts, Error, OutputOptions, Result};
 pub use edits::Edits;
 pub use progress::Progress;
 use sources::Sources;
+use studio::Target;
 
 /// What becomes of a clip's travel.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -136,22 +140,46 @@ pub fn add(
     run(character.as_ref(), &specs, output.as_ref(), options)
 }
 
+struct Opened {
+    base: Asset,
+    body: Body,
+    holding: Holding,
+    ignored: Vec<usize>,
+    rig: Option<Rig>,
+}
+
+impl Opened {
+    fn new(path: &Path, maps: &Maps, options: &AddOptions) -> Result<Self> {
+        let base = Asset::open(path, Detail::Shape)?;
+        let mut body = maps.character(&base, &[])?;
+        let ignored =
+            ignored_meshes(&base.character, &options.ignore).map_err(|error| error.in_file(path))?;
+        let read_rig = |path| Rig::read(path, &base.character, &mut body, &ignored, !options.no_bake);
+        let rig = options.rig.as_deref().map(read_rig).transpose()?;
+        Ok(Self { holding: Holding::find(&base.character, &body), base, body, ignored, rig })
+    }
+}
+
 fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) -> Result<AddReport> {
     let force = options.output.force;
     check_glb_output(output, force, [character])?;
     let maps = Maps::read(options.map.as_deref())?;
     let criteria = options.criteria.as_deref().map(read_criteria).transpose()?.unwrap_or_default();
-    let open = || {
-        let base = Asset::open(character, Detail::Shape)?;
-        let body = maps.character(&base, &[])?;
-        Ok::<_, Error>((Holding::find(&base.character, &body), body, base))
+    // What is prepared borrows from these, so they must outlive the closure that fills them.
+    let (opened, puppet) = (OnceLock::new(), OnceLock::new());
+    let prepare = || {
+        let found = Opened::new(character, &maps, options)?;
+        let Opened { base, body, holding, ignored, rig } = opened.get_or_init(|| found);
+        let target = Target { base, body, holding, rig: rig.as_ref() };
+        let made = target.puppet(options)?;
+        let puppet = puppet.get_or_init(|| made);
+        let held = Some(&holding.vertices[..]);
+        let setup = Setup { ignored, held, criteria: &criteria, ..Setup::new(&base.character, Some(body)) };
+        let (studio, groundwork) = rayon::join(|| target.studio(puppet, options), || Groundwork::lay(setup));
+        Ok::<_, Error>((target, studio?, groundwork))
     };
-    let (base, sources) = rayon::join(open, || Sources::open(specs, options));
-    let ((holding, mut body, base), sources) = (base?, sources?);
-    let ignored =
-        ignored_meshes(&base.character, &options.ignore).map_err(|error| error.in_file(character))?;
-    let read_rig = |path| super::rig::Rig::read(path, &base.character, &mut body, &ignored, !options.no_bake);
-    let rig = options.rig.as_deref().map(read_rig).transpose()?;
+    let (prepared, sources) = rayon::join(prepare, || Sources::open(specs, options));
+    let ((Target { base, body, .. }, studio, groundwork), sources) = (prepared?, sources?);
     let (assets, picks) = (&sources.selection.assets, &sources.selection.picks);
 
     let upper = options.edits.upper.as_deref().map(super::spec::parse).transpose()?.map(|spec| spec.path);
@@ -168,20 +196,14 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     // Named first, so that a clash is reported before the work is done.
     let mut named: Vec<_> =
         picks.iter().map(|pick| Clip { name: pick.clip.name.clone(), ..Clip::default() }).collect();
-    name_clips(&base, &mut named, &options.output)?;
+    name_clips(base, &mut named, &options.output)?;
     if let Some(file) = &options.criteria {
         let names: Vec<_> = named.iter().map(|clip| clip.name.as_str()).collect();
         criteria.verify(&names, &node_names(&base.character)).map_err(|error| error.in_file(file))?;
     }
 
-    let held = Some(&holding.vertices[..]);
-    let setup =
-        Setup { ignored: &ignored, held, criteria: &criteria, ..Setup::new(&base.character, Some(&body)) };
-    let (converted, groundwork) = rayon::join(
-        || convert::convert(&base, &body, &holding, &sources, |_| &options.edits, rig.as_ref(), options),
-        || Groundwork::lay(setup),
-    );
-    let convert::Converted { mut clips, notes, performers } = converted?;
+    let convert::Converted { mut clips, notes, performers } =
+        convert::convert(&studio, &sources, |_| &options.edits, options)?;
     clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
     let origins: Vec<_> =
         (0..picks.len()).map(|pick| convert::origin(&sources, &performers, pick, &options.edits)).collect();
@@ -198,10 +220,10 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
             ));
         }
     }
-    notes.extend(append(&base, &clips, output, &options.output)?);
+    notes.extend(append(base, &clips, output, &options.output)?);
     let mapped: Vec<_> = assets.iter().zip(&sources.bodies).collect();
     if let Some(path) = &options.save_map {
-        write_file(path, map::render((&base, &body), &mapped).as_bytes(), force)?;
+        write_file(path, map::render((base, body), &mapped).as_bytes(), force)?;
     }
 
     let added = clips.into_iter().zip(picks).map(|(clip, pick)| AddedClip {
@@ -213,7 +235,7 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     });
     Ok(AddReport {
         output: output.to_owned(),
-        map: MapReport::new(&base, &body),
+        map: MapReport::new(base, body),
         sources: mapped
             .iter()
             .map(|(asset, body)| SourceMap { file: asset.path.clone(), map: MapReport::new(asset, body) })

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::{Made, recipe};
 use crate::checks::{self, Origin, Setup, Source};
 use crate::formats::Detail;
-use crate::jobs::add::convert::{self, Converted};
+use crate::jobs::add::convert::{self, Converted, Target};
 use crate::jobs::graft::{measure_on, transplant};
 use crate::jobs::load::{self, Asset, Pick, in_order};
 use crate::jobs::nodes::node_names;
@@ -65,15 +65,10 @@ impl Actor<'_> {
         for Batch { options, named, sources } in batches {
             let holding = holding.as_ref().map_err(|&error| error.clone())?;
             let edits = |pick: usize| named.get(pick).map_or(&unedited, |(_, edits)| edits);
-            let Converted { clips, notes: more, performers: own } = convert::convert(
-                &self.base,
-                self.biped()?,
-                holding,
-                sources,
-                edits,
-                self.rig.as_ref(),
-                options,
-            )?;
+            let target = Target { base: &self.base, body: self.biped()?, holding, rig: self.rig.as_ref() };
+            let puppet = target.puppet(options)?;
+            let Converted { clips, notes: more, performers: own } =
+                convert::convert(&target.studio(&puppet, options)?, sources, edits, options)?;
             notes.extend(more);
             converted.push(clips);
             performers.push(own);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::add::convert::{Sources, with_stage};
+use super::add::convert::{Sources, Target};
 use super::check::read_criteria;
 use super::load::{self, Asset};
 use super::map::Maps;
@@ -229,8 +229,9 @@ pub(crate) fn author_move(
         let (cast, spare): (Cast, _) =
             casting.cast(script, [options.striker.as_deref(), options.target.as_deref()])?;
         let adding = AddOptions { ignore: options.ignore.clone(), ..AddOptions::default() };
-        let (clip, record) =
-            with_stage(base, body, &adding, &[], |stage| author(stage, &over, script, &cast))?;
+        let target = Target { base, body, holding: &props::Holding::find(character, body), rig: None };
+        let puppet = target.puppet(&adding)?;
+        let (clip, record) = author(&target.stage(&puppet, &adding)?, &over, script, &cast)?;
         if !spare.is_empty() {
             notes.push(format!(
                 "the same hands also hold {}, which the game must hide",

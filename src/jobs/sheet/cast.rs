@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::SheetOptions;
 use crate::error::nearest;
 use crate::formats::Detail;
-use crate::jobs::add::convert::{Sources, convert};
+use crate::jobs::add::convert::{Sources, Target, convert};
 use crate::jobs::load::{Asset, select};
 use crate::jobs::nodes::{ignored_meshes, node_names};
 use crate::jobs::spec::matching;
@@ -87,7 +87,9 @@ impl Cast {
         let body =
             detect(&asset.character, &[], &Overrides::default()).map_err(|error| error.in_file(character))?;
         let holding = props::Holding::find(&asset.character, &body);
-        let converted = convert(&asset, &body, &holding, &sources, |_| &options.edits, None, &options)?;
+        let target = Target { base: &asset, body: &body, holding: &holding, rig: None };
+        let puppet = target.puppet(&options)?;
+        let converted = convert(&target.studio(&puppet, &options)?, &sources, |_| &options.edits, &options)?;
         let files =
             sources.selection.picks.iter().map(|pick| sources.selection.assets[pick.asset].path.clone());
         let acts = converted

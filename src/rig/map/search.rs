@@ -50,7 +50,8 @@ pub(super) struct Found {
 
 pub(super) fn search(figure: &Figure, pins: &Pins) -> Found {
     let shapes = limbs::shapes(figure);
-    let [legs, arms] = [Kind::Leg, Kind::Arm].map(|kind| pairs(figure, &shapes, kind, pins));
+    let of = |kind| pairs(figure, &shapes, kind, pins);
+    let (legs, arms) = rayon::join(|| of(Kind::Leg), || of(Kind::Arm));
     let forced = pins.has(Kind::Leg) && pins.has(Kind::Arm);
     let mut frames = Vec::new();
     let mut top = f32::MIN;
@@ -162,6 +163,8 @@ fn pairs(figure: &Figure, shapes: &[Limb], kind: Kind, pins: &Pins) -> Vec<Pair>
             pairs.extend(all[i + 1..].iter().filter(alike).filter_map(|b| pair(figure, kind, *a, *b)));
         }
     }
+    // A pair is too large to move about.
+    let mut pairs: Vec<_> = pairs.iter().collect();
     pairs.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     let mut seen = BTreeMap::new();
     let varied = pairs.into_iter().filter(|(branches, _)| {
@@ -169,7 +172,7 @@ fn pairs(figure: &Figure, shapes: &[Limb], kind: Kind, pins: &Pins) -> Vec<Pair>
         *count += 1;
         *count <= KEPT.0
     });
-    varied.map(|(_, pair)| pair).take(KEPT.1).collect()
+    varied.map(|(_, pair)| *pair).take(KEPT.1).collect()
 }
 
 /// Scores two limbs as twins. Also returns the branches of the tree that they are on.

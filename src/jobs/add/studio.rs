@@ -1,0 +1,75 @@
+//! A character made ready to take clips. None of this needs the clips, so a job can do it while they are read.
+
+use super::{AddOptions, RootMotion};
+use crate::jobs::load::Asset;
+use crate::jobs::nodes::ignored_meshes;
+use crate::jobs::rig::Rig;
+use crate::motion::bake::Baker;
+use crate::motion::contact::Keeper;
+use crate::motion::plant::Planter;
+use crate::motion::puppet::{Puppet, Rigging};
+use crate::motion::stage::Stage;
+use crate::rig::Body;
+use crate::rig::props::Holding;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub base: &'a Asset,
+    pub body: &'a Body,
+    pub holding: &'a Holding,
+    pub rig: Option<&'a Rig>,
+}
+
+pub(crate) struct Studio<'a> {
+    pub stage: Stage<'a>,
+    /// `None` leaves the arms where the turns put them.
+    pub keeper: Option<Keeper<'a>>,
+    pub rig: Option<&'a Rig>,
+}
+
+impl<'a> Target<'a> {
+    pub fn puppet(self, options: &AddOptions) -> Result<Puppet<'a>> {
+        let root =
+            (options.root == RootMotion::Extract).then(|| travel_node(self.base, self.body)).transpose()?;
+        let sliding = self.rig.map(Rig::sliding).unwrap_or_default();
+        let rigging = Rigging { root, sliding, still: self.holding.fingers.clone() };
+        Ok(Puppet::new(&self.base.character, self.body, &rigging))
+    }
+
+    pub fn stage(self, puppet: &'a Puppet, options: &AddOptions) -> Result<Stage<'a>> {
+        let ignored = self.ignored(options)?;
+        let planter = || (!options.no_plant).then(|| Planter::new(puppet, &ignored, self.is_held()));
+        let keyed = || self.base.document().map(|document| document.keyed()).unwrap_or_default();
+        let (planter, baker) = rayon::join(planter, || Baker::new(puppet, &keyed()));
+        Ok(Stage::new(puppet, planter, baker))
+    }
+
+    pub fn studio(self, puppet: &'a Puppet, options: &AddOptions) -> Result<Studio<'a>> {
+        let ignored = self.ignored(options)?;
+        let keeper = || (!options.no_plant).then(|| Keeper::new(puppet, &ignored, self.is_held()));
+        let (stage, keeper) = rayon::join(|| self.stage(puppet, options), keeper);
+        Ok(Studio { stage: stage?, keeper, rig: self.rig })
+    }
+
+    fn ignored(self, options: &AddOptions) -> Result<Vec<usize>> {
+        ignored_meshes(&self.base.character, &options.ignore).map_err(|error| error.in_file(&self.base.path))
+    }
+
+    fn is_held(self) -> impl Fn(usize, usize) -> bool {
+        move |mesh, vertex| self.holding.vertices[mesh][vertex]
+    }
+}
+
+/// The root joint, or else the node that the whole rig hangs from.
+fn travel_node(base: &Asset, body: &Body) -> Result<usize> {
+    let skeleton = &base.character.skeleton;
+    let mut above = skeleton.lineage(body.hips()).skip(1);
+    let holds_rig = |&node: &usize| {
+        !skeleton.nodes[node].is_joint && body.roles.values().all(|&joint| skeleton.is_under(joint, node))
+    };
+    body.root.or_else(|| above.find(holds_rig)).ok_or_else(|| {
+        let cause = "there is no root joint or parent node above the hips to move the travel to";
+        Error::new(cause, "use --root keep or --root in-place").in_file(&base.path)
+    })
+}
