@@ -1,4 +1,4 @@
-"""Makes large inputs out of small ones. Each function writes under `scratch` and returns the path.
+"""Makes large inputs out of small ones. Each function writes under `scratch`.
 
 Nothing large stays in memory, since a child process would count it in its own peak.
 """
@@ -16,12 +16,10 @@ from typing import Any
 Gltf = dict[str, Any]
 
 
-def copies(clip: Path, count: int, scratch: Path) -> Path:
-    folder = scratch / f"copies-{count}"
-    folder.mkdir()
-    for number in range(count):
-        shutil.copyfile(clip, folder / f"clip-{number}{clip.suffix}")
-    return folder
+def copies(clip: Path, count: int, scratch: Path) -> list[str]:
+    """As arguments that give each a name of its own."""
+    files = (shutil.copyfile(clip, scratch / f"copy-{number}{clip.suffix}") for number in range(count))
+    return [f"{file}=>{file.stem}" for file in files]
 
 
 def read_bvh(bvh: Path) -> tuple[str, float, list[str]]:

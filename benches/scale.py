@@ -21,7 +21,7 @@ def jobs(files: Path, scratch: Path) -> dict[str, tuple[str, int, Callable[[int]
     walk, take = files / "ozz-pab/walk.fbx", files / "cmu-bvh/02_01.bvh"
     out: Command = ["-o", scratch / "out.glb", "--force"]
     return {
-        "clips": ("FBX clips in one `add`", 50, lambda n: ["add", knight, enlarge.copies(walk, n, scratch), *out]),
+        "clips": ("FBX clips in one `add`", 50, lambda n: ["add", knight, *enlarge.copies(walk, n, scratch), *out]),
         "take": ("Minutes of mocap at 120 Hz", 1, lambda n: ["add", knight, enlarge.take(take, 60 * n, scratch), *out]),
         "vertices": ("Vertices", 100_000, lambda n: ["add", enlarge.mesh(human, n, scratch), walk, *out]),
         "textures": ("MB of GLB, mostly textures", 50, lambda n: ["add", enlarge.textures(human, n, scratch), walk, *out]),

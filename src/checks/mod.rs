@@ -70,6 +70,7 @@ pub(crate) fn ids() -> Vec<&'static str> {
 }
 
 /// Whether a check's figure is of little interest while it passes.
+#[cfg(feature = "cli")]
 pub(crate) fn is_routine(id: &str) -> bool {
     let headlines = [translations::BONES.id, floor::CHECK.id, hover::CHECK.id, slide::CHECK.id];
     GENERAL.iter().any(|check| check.id == id) && !headlines.contains(&id)

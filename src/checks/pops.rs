@@ -12,7 +12,7 @@ const SPAN: usize = 2;
 pub(super) const CHECK: Check = Check {
     id: "pops",
     unit: "°",
-    limit: Limit::AtMost(80.0),
+    limit: Limit::AtMost(60.0),
     blame: Blame::Source,
     measure: Measure::Clip(measure),
     advice: "look at that frame with `clipwright sheet`, and trim it off or repair that key in the source",

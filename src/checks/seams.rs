@@ -24,7 +24,7 @@ pub(super) const POSE: Check = Check {
 pub(super) const VELOCITY: Check = Check {
     id: "seam-velocity",
     unit: "°/s",
-    limit: Limit::AtMost(450.0),
+    limit: Limit::AtMost(300.0),
     measure: Measure::Clip(|case| looping(case).map_or_else(|finding| finding, |motion| velocity(&motion))),
     advice: "match the curves' slopes at the two ends, or cut a seamless cycle with `clipwright add --loop`",
     fault: Fault { name: "an arm that bounces off the seam", plant: bounce },

@@ -37,7 +37,7 @@ pub(super) struct Args {
 /// Returns whether everything passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     if args.schema {
-        let _ = std::io::stdout().write_all(crate::recipe_schema().as_bytes());
+        super::console::print(crate::recipe_schema().as_bytes());
         return Ok(true);
     }
     if args.verify {

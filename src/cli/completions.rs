@@ -1,7 +1,5 @@
 //! `clipwright completions`.
 
-use std::io::Write;
-
 use clap::CommandFactory;
 use clap_complete::Shell;
 
@@ -22,6 +20,6 @@ pub(super) fn run(args: Args, _console: &Console) -> Result<bool> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "clipwright", &mut script);
     // A closed pipe is no failure.
-    let _ = std::io::stdout().write_all(&script);
+    super::console::print(&script);
     Ok(true)
 }

@@ -1,6 +1,6 @@
 //! Where results, errors and progress go.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -26,8 +26,7 @@ impl Console {
         } else {
             printable(&text(report).join("\n"))
         };
-        // A closed pipe is no failure: the job is done, and the reader has what it wanted.
-        let _ = writeln!(std::io::stdout().lock(), "{output}");
+        print((output + "\n").as_bytes());
     }
 
     pub fn error(&self, error: &Error) {
@@ -43,6 +42,18 @@ impl Console {
     pub fn progress(&self) -> ProgressBar {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} clips");
         ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+    }
+}
+
+/// A closed pipe is no failure: the job is done, and the reader has what it wanted. A full disk is one.
+pub(super) fn print(bytes: &[u8]) {
+    let mut out = std::io::stdout().lock();
+    if let Err(error) = out.write_all(bytes).and_then(|()| out.flush())
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        let error = Error::new(format!("the result cannot be printed: {error}"), "send it somewhere else");
+        let _ = writeln!(std::io::stderr().lock(), "error: {error}");
+        std::process::exit(2);
     }
 }
 

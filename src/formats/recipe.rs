@@ -50,17 +50,10 @@ pub(crate) fn schema<T: JsonSchema>() -> Value {
 }
 
 pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(bytes: &[u8]) -> Result<(T, Places)> {
-    let text = text::decode(bytes)?;
-    // Text that is pasted from a web page has no-break spaces, which look right and are not TOML.
-    let pasted = |error: Error| match text.lines().position(|line| line.contains('\u{a0}')) {
-        Some(line) => {
-            Error::new(error.cause(), format!("line {} has a no-break space: type a plain one", line + 1))
-        }
-        None => error,
-    };
+    let text = text::decode_toml(bytes)?;
     let mut reader =
         Reader { breaks: text.match_indices('\n').map(|(at, _)| at).collect(), places: Places::default() };
-    let table = DeTable::parse(&text).map_err(|error| pasted(reader.malformed(&error)))?;
+    let table = DeTable::parse(&text).map_err(|error| reader.malformed(&error))?;
     let version = table.get_ref().get("version").and_then(|version| version.get_ref().as_integer());
     if let Some(version) = version.filter(|version| version.as_str().parse() != Ok(VERSION)) {
         let cause = format!("the recipe is version {version}, and only {VERSION} can be read");
@@ -74,7 +67,7 @@ pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(bytes: &[u8]) -> Result<(T
 
 /// A top-level string, from a file that may be broken elsewhere.
 pub(crate) fn salvage(bytes: &[u8], key: &str) -> Option<String> {
-    let text = text::decode(bytes).ok()?;
+    let text = text::decode_toml(bytes).ok()?;
     let (table, _) = DeTable::parse_recoverable(&text);
     table.get_ref().get(key)?.get_ref().as_str().map(str::to_owned)
 }

@@ -23,6 +23,21 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(if text.contains('\n') || !text.contains('\r') { text } else { text.replace('\r', "\n").into() })
 }
 
+/// [`decode`], with plain spaces for the no-break ones of text that was pasted from a web page. Quoted text stays.
+pub(crate) fn decode_toml(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let mut quote = None;
+    let plain = |letter: char| {
+        match (quote, letter) {
+            (None, '\u{a0}') => return ' ',
+            (None, '"' | '\'') => quote = Some(letter),
+            (Some(open), _) if letter == open || letter == '\n' => quote = None,
+            _ => {}
+        }
+        letter
+    };
+    decode(bytes).map(|text| if text.contains('\u{a0}') { text.chars().map(plain).collect() } else { text })
+}
+
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>> {
     let (pairs, odd) = bytes.as_chunks();
     if !odd.is_empty() {
@@ -58,5 +73,11 @@ mod tests {
     #[test]
     fn half_a_utf16_character_is_refused() {
         assert!(decode(b"\xFF\xFEa\0b").unwrap_err().cause().contains("cut short"));
+    }
+
+    #[test]
+    fn no_break_spaces_become_plain_except_in_names() {
+        let pasted = "# it's\nwalk~=~'a~b.fbx'~".replace('~', "\u{a0}");
+        assert_eq!(decode_toml(pasted.as_bytes()).unwrap(), "# it's\nwalk = 'a\u{a0}b.fbx' ");
     }
 }

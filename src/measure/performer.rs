@@ -10,6 +10,9 @@ use crate::rig::{Body, Character, Clip};
 /// A leg that turns faster than this (rad/s) strays a millimetre from its path between frames at 60 Hz.
 const FAST_LEG: f32 = 5.0;
 
+/// Seconds. A longer take stays at 60 Hz, so that the longest fits in a gigabyte.
+const LONGEST_AT_120_HZ: f32 = 900.0;
+
 pub(crate) struct Performer<'a> {
     pub character: &'a Character,
     pub body: &'a Body,
@@ -53,6 +56,10 @@ impl<'a> Performer<'a> {
         let fast = legs.any(|turns| {
             turns.windows(2).any(|pair| angle_between(pair[0], pair[1]) > FAST_LEG * timeline.dt())
         });
-        if fast { self.capture_on(clip, Timeline::new(clip.duration(), 2)) } else { performance }
+        if !fast || clip.duration() > LONGEST_AT_120_HZ {
+            return performance;
+        }
+        drop(performance);
+        self.capture_on(clip, Timeline::new(clip.duration(), 2))
     }
 }

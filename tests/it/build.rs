@@ -105,7 +105,6 @@ fn a_mistake_is_refused_at_its_line_with_the_way_out() {
         ("walk = { from = 'moves.glb::walk', trim = [0,5, 1,5] }", ["line 5", "a list of 2"]),
         ("walk = { from = 'moves.glb::walk', root = 'inplace' }", ["line 5", "\"in-place\""]),
         ("walk = \"clips\\Walk.fbx\"", ["line 5", "write paths with `/`"]),
-        ("walk\u{a0}= 'moves.glb::walk'", ["line 5", "no-break space"]),
         ("walk = { speed = 2 }", ["line 5", "has no motion"]),
         ("walk = 'moves.glb'", ["7 are picked", "`include`"]),
         ("walk = { from = 'moves.glb::walk', graft = true }", ["line 5", "leave out `graft`"]),

@@ -169,6 +169,12 @@ mod tests {
     }
 
     #[test]
+    fn words_may_be_in_any_case() {
+        let (name, text) = BUILT_IN[0];
+        assert_eq!(parse(&text.replace("\"prop\"", "\"PROP\""), name).unwrap(), parse(text, name).unwrap());
+    }
+
+    #[test]
     fn mistakes_are_named() {
         for (from, to, words) in [
             ("version = 1", "version = 2\nnew = 1", "version 2"),

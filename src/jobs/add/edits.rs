@@ -13,7 +13,7 @@ use crate::rig::facts::Event;
 use crate::{Error, Result};
 
 /// No edit makes a clip shorter or longer than this, in seconds.
-const DURATIONS: std::ops::RangeInclusive<f32> = 0.03..=3600.0;
+const DURATIONS: std::ops::RangeInclusive<f32> = 0.03..=1800.0;
 
 /// Edits of a clip, applied in the order of these fields. The feet are planted afterwards.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

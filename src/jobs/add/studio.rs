@@ -1,5 +1,7 @@
 //! A character made ready to take clips. None of this needs the clips, so a job can do it while they are read.
 
+use glam::Affine3A;
+
 use super::{AddOptions, RootMotion};
 use crate::jobs::load::Asset;
 use crate::jobs::nodes::ignored_meshes;
@@ -9,8 +11,8 @@ use crate::motion::contact::Keeper;
 use crate::motion::plant::Planter;
 use crate::motion::puppet::{Puppet, Rigging};
 use crate::motion::stage::Stage;
-use crate::rig::Body;
 use crate::rig::props::Holding;
+use crate::rig::{Body, Character, Mesh};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -30,6 +32,7 @@ pub(crate) struct Studio<'a> {
 
 impl<'a> Target<'a> {
     pub fn puppet(self, options: &AddOptions) -> Result<Puppet<'a>> {
+        check_skin(&self.base.character, self.body).map_err(|error| error.in_file(&self.base.path))?;
         let root =
             (options.root == RootMotion::Extract).then(|| travel_node(self.base, self.body)).transpose()?;
         let sliding = self.rig.map(Rig::sliding).unwrap_or_default();
@@ -59,6 +62,24 @@ impl<'a> Target<'a> {
     fn is_held(self) -> impl Fn(usize, usize) -> bool {
         move |mesh, vertex| self.holding.vertices[mesh][vertex]
     }
+}
+
+/// Clips would move nothing of a character whose meshes all ignore its joints.
+fn check_skin(character: &Character, body: &Body) -> Result<()> {
+    let is_carried =
+        |node| character.skeleton.lineage(node).any(|above| body.roles.values().any(|&j| j == above));
+    let is_whole = |bind: &Affine3A| bind.matrix3.determinant() != 0.0;
+    let follows = |mesh: &Mesh| match mesh.skin {
+        Some(skin) => character.skins[skin].inverse_binds.iter().any(is_whole),
+        None => is_carried(mesh.node),
+    };
+    let cause = match &character.meshes {
+        meshes if meshes.is_empty() || meshes.iter().any(follows) => return Ok(()),
+        meshes if meshes.iter().any(|mesh| mesh.skin.is_some()) => "its skin's bind matrices are all zero",
+        _ => "it has no skin, or its skin weights are all zero",
+    };
+    let help = "bind the mesh to the skeleton, and export it with its skin";
+    Err(Error::new(format!("no mesh follows the joints: {cause}"), help))
 }
 
 /// The root joint, or else the node that the whole rig hangs from.

@@ -19,7 +19,7 @@ pub(crate) use select::{Pick, Selection, select};
 use takes::Take;
 
 /// Seconds. A long capture session is ten minutes.
-const MAX_DURATION: f32 = 3600.0;
+const MAX_DURATION: f32 = 1800.0;
 
 /// An opened file of any format.
 pub(crate) struct Asset {

@@ -90,7 +90,7 @@ fn errors_name_the_file_the_cause_and_the_way_out() {
         ("library.fbx:Walk", &["library.fbx::Walk"]),
         ("library.fbx=", &["quotes"]),
         ("*.vrma", &["no file here"]),
-        ("slow.bvh", &["slow.bvh", "limit is 3600 s"]),
+        ("slow.bvh", &["slow.bvh", "limit is 1800 s"]),
     ] {
         let message = selection(&folder, &[spec]).err().expect(spec).to_string();
         assert!(words.iter().all(|word| message.contains(word)), "{message}");

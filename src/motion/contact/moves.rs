@@ -4,7 +4,8 @@
 //! serves left-handed and right-handed characters. Places are in arm lengths.
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer};
 
 use crate::rig::Side;
 
@@ -28,8 +29,9 @@ pub(crate) struct Move {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Striker {
-    #[serde(rename = "use")]
+    #[serde(rename = "use", deserialize_with = "any_case")]
     pub kind: StrikerKind,
+    #[serde(default, deserialize_with = "some_case")]
     pub hand: Option<Side>,
     pub node: Option<String>,
     /// Where the blade or the fingers should point at contact.
@@ -49,7 +51,7 @@ pub(crate) enum StrikerKind {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Target {
-    #[serde(rename = "use")]
+    #[serde(rename = "use", deserialize_with = "any_case")]
     pub kind: TargetKind,
     pub node: Option<String>,
     /// Where the other arm presents it, from between the shoulders.
@@ -160,4 +162,13 @@ impl Move {
 
 fn one() -> f32 {
     1.0
+}
+
+/// A word in any letter case.
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(word)?.to_lowercase().into_deserializer())
+}
+
+fn some_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(word: D) -> Result<Option<T>, D::Error> {
+    any_case(word).map(Some)
 }

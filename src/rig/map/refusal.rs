@@ -1,5 +1,7 @@
 //! The rigs that cannot take a clip, and what to say about them.
 
+use glam::Vec3;
+
 use super::figure::{Tree, best};
 use super::overrides::REQUIRED;
 use super::search::Frame;
@@ -44,6 +46,13 @@ pub(super) fn check_roles(tree: &Tree, roles: &Roles, has_legs: bool) -> Result<
         return Err(Error::new(
             "there is no rig: the file has no skin and no joints",
             "rig the model first, then add clips to it",
+        ));
+    }
+    let mut joints = skeleton.nodes.iter().filter(|node| node.is_joint).skip(1).peekable();
+    if joints.peek().is_some() && joints.all(|joint| joint.rest.translation == Vec3::ZERO) {
+        return Err(Error::new(
+            "every bone has zero length, so the rig has no shape",
+            "export it again in its rest position, with the joints' translations",
         ));
     }
     let shape = if has_legs && roles.is_empty() {
