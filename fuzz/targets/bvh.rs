@@ -5,8 +5,11 @@ use clipwright_fuzz::{add, answers, save};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     save("in.bvh", bytes);
-    match bytes.len() % 4 {
+    // A character with no mesh is many times as quick.
+    match bytes.len() % 8 {
         0 => answers(clipwright::inspect(&["in.bvh"], &Default::default())),
-        choice => add("knight.rest.glb", "in.bvh", choice),
+        1 => add("knight.rest.glb", "in.bvh", bytes.len()),
+        2 => add("in.bvh", "short.bvh", bytes.len()),
+        choice => add("short.bvh", "in.bvh", choice),
     }
 });

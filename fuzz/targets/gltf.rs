@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match choice % 10 {
         0..=2 => add("in.glb", "in.glb", choice),
         3 => add("in.glb", "short.bvh", choice),
-        4 => add("knight.rest.glb", "in.glb", choice),
+        4 => add("short.bvh", "in.glb", choice),
         5 => {
             let mut options = GraftOptions::default();
             (options.output.force, options.output.replace) = (true, true);

@@ -7,6 +7,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // The run stays inside its own folder.
     if !text.contains("..") && !text.trim_start().starts_with(['/', '\\']) {
         save("spec.txt", text.as_bytes());
-        add("knight.rest.glb", text, text.len());
+        add("short.bvh", text, text.len());
     }
 });

@@ -140,3 +140,16 @@ fn a_quadruped_is_pointed_to_graft() {
     clipwright(corpus, ["add", "khronos/Fox.glb", "mass-bvh/walk.bvh", "-o", out.to_str().unwrap()])
         .refuses(&["Fox.glb", "graft"]);
 }
+
+#[test]
+fn a_short_leg_is_not_folded_shut_by_a_deep_landing() {
+    let Some(corpus) = corpus() else { return };
+    let folder = TempDir::new().unwrap();
+    let (knight, out) = ("kaykit-adventurers/derived/Knight.meshopt.glb", folder.path().join("out.glb"));
+    let flip = "mesh2motion/human-addon-animations-ue.glb::Backflip";
+    let report = clipwright(corpus, ["add", knight, flip, "--json", "-o", out.to_str().unwrap()]).json();
+    for id in ["knees", "pops", "slide"] {
+        let check = report["checks"].as_array().unwrap().iter().find(|check| check["id"] == id).unwrap();
+        assert_eq!(check["result"], "pass", "{check}");
+    }
+}

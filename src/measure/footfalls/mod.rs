@@ -81,7 +81,7 @@ impl Ground {
         let dangles = quantile(upright.map(lowest_marker), 0.5).is_some_and(|level| level < floor - LOW);
         let on_its_floor = (stood - floor).abs() < LOW && !dangles;
         if firm.iter().flatten().any(|&down| down)
-            && !(velocity != Vec3::ZERO && treads_water(performance, &contact))
+            && !treads_water(performance, velocity)
             && (on_its_floor || bears_weight(performance, &feet, &firm, pace > 2.0 * STILL && !dangles))
         {
             return Self { level: stood, levels, velocity, solid: true, contact, firm };
@@ -146,15 +146,18 @@ fn bears_weight(
     standing.count() * 6 >= steps
 }
 
-/// Whether an upright body stays level with neither foot down for longer than any leap lasts. Its feet then only
-/// seem to push a ground along.
-fn treads_water(performance: &Performance, contact: &[Vec<bool>; 2]) -> bool {
-    const LONGEST_FLIGHT: f32 = 1.2;
+/// Whether an upright body stays level while both feet swing forward, for longer than the flight of any such step.
+/// The ground that seems to move at `velocity` is then water.
+fn treads_water(performance: &Performance, velocity: Vec3) -> bool {
+    const LONGEST_FLIGHT: f32 = 0.6;
     let timeline = performance.timeline;
-    let down: Vec<_> = contact[0].iter().zip(&contact[1]).map(|(left, right)| left | right).collect();
+    let ankles = Side::BOTH.map(|side| &performance.track(Role::Foot(side)).places);
+    let pushes =
+        |step: usize| ankles.iter().any(|ankle| (ankle[step + 1] - ankle[step]).dot(velocity) >= 0.0);
+    let pushing: Vec<_> = timeline.frames().map(|frame| pushes(frame.min(timeline.steps - 1))).collect();
     let heights = || timeline.frames().map(|frame| performance.pelvis(frame).y);
     timeline.looping
-        && timeline.gaps(&down).iter().any(|flight| flight.len() as f32 * timeline.dt() > LONGEST_FLIGHT)
+        && timeline.gaps(&pushing).iter().any(|flight| flight.len() as f32 * timeline.dt() > LONGEST_FLIGHT)
         && heights().fold(f32::MIN, f32::max) - heights().fold(f32::MAX, f32::min) < 0.25 * LEG
         && timeline.frames().all(|frame| is_upright(performance, frame))
 }

@@ -161,6 +161,18 @@ impl Leg {
         (longest * longest - flat(offset).length_squared()).max((0.5 * offset.y).powi(2)).sqrt() - offset.y
     }
 
+    /// How far the pelvis must rise in a frame for the standing knee not to fold shut, as a short leg's would.
+    pub fn crush(&self, take: &Take, frame: usize) -> f32 {
+        let frame = take.timeline.wrap(frame as isize);
+        if !take.contact[self.side as usize][frame] {
+            return 0.0;
+        }
+        let shortest = self.reach(self.performed[frame].bend.max(TIGHTEST_BEND));
+        let offset = take.postures[frame].places[self.joints[0]] - self.goals[frame];
+        let room = shortest * shortest - flat(offset).length_squared();
+        if room > 0.0 { (room.sqrt() - offset.y).max(0.0) } else { 0.0 }
+    }
+
     pub fn pose(&self, puppet: &Puppet, take: &mut Take) {
         let (timeline, [upper, ..]) = (take.timeline, self.joints);
         let contact = &take.contact[self.side as usize];

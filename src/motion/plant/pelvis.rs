@@ -139,4 +139,12 @@ pub(super) fn fit_reach(
     let needs: Vec<_> =
         timeline.frames().map(|frame| -legs[0].slack(take, frame).min(legs[1].slack(take, frame))).collect();
     take.shift(puppet, timeline.envelope(&needs, DROP_SECONDS).into_iter().map(|drop| Vec3::NEG_Y * drop));
+
+    let room = |frame: usize| legs[0].slack(take, frame).min(legs[1].slack(take, frame)).max(0.0);
+    let crushes: Vec<_> =
+        timeline.frames().map(|f| legs[0].crush(take, f).max(legs[1].crush(take, f)).min(room(f))).collect();
+    let rises: Vec<_> = (timeline.frames().zip(timeline.envelope(&crushes, DROP_SECONDS)))
+        .map(|(frame, rise)| Vec3::Y * rise.min(room(frame)))
+        .collect();
+    take.shift(puppet, rises.into_iter());
 }
