@@ -37,6 +37,26 @@ def blender_python() -> Path:
     return python
 
 
+def recipe(files: Path, scratch: Path) -> Path:
+    library = f"{files}/quaternius-ual/AnimationLibrary_Godot_Standard.gltf"
+    path = scratch / "clipwright.toml"
+    path.write_text(f"""
+        characters.hero = '{files}/swordsman/swordsman.glb'
+        sounds.hit.from = ['demo/hit-take-1.wav', 'demo/hit-take-2.wav']
+        [clips]
+        idle = '{library}::Idle_Loop'
+        walk = '{files}/ozz-pab/walk.fbx'
+        run = '{files}/ozz-pab/run.fbx'
+        back = {{ from = '{files}/ozz-pab/walk.fbx', reverse = true }}
+        left = 'demo/moves.glb::left'
+        right = {{ from = 'demo/moves.glb::left', mirror = true }}
+        slash = '{library}::Sword_Attack'
+        death = '{library}::Death01'
+        shield-bash = {{ move = 'shield-bash', sound = 'hit' }}
+    """)
+    return path
+
+
 def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
     knight, human = files / "kaykit-adventurers/Knight.glb", files / "mesh2motion/human-male.glb"
     packed = files / "kaykit-adventurers/derived/Knight.meshopt.glb"
@@ -59,8 +79,8 @@ def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
             {"Blender Workbench": [python, PEERS / "blender_sheet.py", knight, "Walking_A", scratch]}),
         Job("contact", "`shield-bash` on the swordsman",
             ["contact", swordsman, "shield-bash", "--over", f"{library}::Idle_Loop", "-o", out]),
-        Job("build", "The demo's recipe: two characters, 13 clips, sounds and the report",
-            ["build", scratch / "demo/clipwright.toml"], before=["demo", scratch / "demo"]),
+        Job("build", "A recipe: nine clips on the swordsman, sounds and the report",
+            ["build", recipe(files, scratch)], before=["demo", scratch / "demo"]),
     ]
 
 

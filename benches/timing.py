@@ -28,6 +28,9 @@ def measure(command: Command, runs: int, output: Path) -> Cost:
     """The median wall time and the peak resident memory. Any exit but 0 ends the benchmark."""
     seconds, megabytes = [], 0.0
     for _ in range(runs):
+        if "-o" in command:
+            # Some file systems flush a file to the disk when it replaces another.
+            Path(command[command.index("-o") + 1]).unlink(missing_ok=True)
         with output.open("w") as out, tempfile.TemporaryFile("w+") as errors:
             start = time.perf_counter()
             _, status, usage = os.wait4(subprocess.Popen(command, stdout=out, stderr=errors).pid, 0)

@@ -27,7 +27,7 @@ pub(super) const VELOCITY: Check = Check {
     limit: Limit::AtMost(300.0),
     measure: Measure::Clip(|case| looping(case).map_or_else(|finding| finding, |motion| velocity(&motion))),
     advice: "match the curves' slopes at the two ends, or cut a seamless cycle with `clipwright add --loop`",
-    fault: Fault { name: "an arm that bounces off the seam", plant: bounce },
+    fault: Fault { name: "a body that bounces off the seam", plant: bounce },
     ..POSE
 };
 
@@ -84,5 +84,5 @@ fn drift(specimen: &mut Specimen) {
 fn bounce(specimen: &mut Specimen) {
     let duration = specimen.clips[0].duration();
     let kick = |time: f32| 800.0 * time * (-time / 0.2).exp();
-    specimen.turn(Role::UpperArm(Side::Left), Vec3::Z, |time| kick(time) + kick(duration - time));
+    specimen.turn(Role::Hips, Vec3::Z, |time| kick(time) + kick(duration - time));
 }

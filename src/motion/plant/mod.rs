@@ -160,7 +160,8 @@ impl<'a> Planter<'a> {
             pelvis::fit_reach(puppet, take, &legs, &depths, fallen, &mut allowance);
             legs.iter().for_each(|leg| leg.pose(puppet, take));
         }
-        (0..2).for_each(|_| knees::calm(puppet, take, &legs));
+        // Each pass is linear about the last one's result.
+        (0..3).for_each(|_| knees::calm(puppet, take, &legs));
         self.read(take, readings);
         for (leg, reading) in legs.iter().zip(readings) {
             leg.touch_up(puppet, take, &reading.levels);
