@@ -8,6 +8,8 @@ use crate::rig::{Role, Side};
 
 /// Frames of the 60 Hz timeline in one frame at 30 Hz, the usual rate of keys.
 const SPAN: usize = 2;
+/// Seconds before a strike in which the striker slaps down, and is meant to be sudden.
+const SLAP: f32 = 0.04;
 
 pub(super) const CHECK: Check = Check {
     id: "pops",
@@ -21,13 +23,16 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// How far a segment's turn in a thirtieth of a second is from both the turn before it and the turn after it.
-/// A swing that starts or stops dead is like one of the two, and does not count.
+/// A swing that starts or stops dead is like one of the two, and does not count. Nor does a declared strike.
 fn measure(case: &Case) -> Finding {
     let Some(motion) = Motion::of(case) else { return NO_BODY };
     let timeline = motion.performance.timeline;
     if timeline.steps < 3 * SPAN {
         return Finding::NotApplicable("it is too short");
     }
+    let events = case.clip.facts.iter().flat_map(|facts| &facts.events);
+    let strikes: Vec<_> = events.filter(|event| event.name == "strike").map(|event| event.time_s).collect();
+    let is_strike = |time: f32| strikes.iter().any(|strike| (0.0..SLAP).contains(&(strike - time)));
     let (mut figure, mut steps) = (Figure::default(), Vec::with_capacity(timeline.steps));
     for (node, turns) in motion.joints() {
         steps.clear();
@@ -37,7 +42,7 @@ fn measure(case: &Case) -> Finding {
             let unlike = |other: Option<&Vec3>| other.map_or(f32::MAX, |other| other.distance_squared(now));
             let pop = unlike(steps.get(frame.wrapping_sub(SPAN))).min(unlike(steps.get(frame + SPAN)));
             let pop = pop.min(now.length_squared());
-            if pop > figure.value {
+            if pop > figure.value && !is_strike(timeline.time(frame + 1)) {
                 figure.raise(pop, timeline.time(frame + 1), node);
             }
         }

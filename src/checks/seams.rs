@@ -25,7 +25,9 @@ pub(super) const VELOCITY: Check = Check {
     id: "seam-velocity",
     unit: "°/s",
     limit: Limit::AtMost(300.0),
-    measure: Measure::Clip(|case| looping(case).map_or_else(|finding| finding, |motion| velocity(&motion))),
+    measure: Measure::Clip(|case| {
+        looping(case).map_or_else(|finding| finding, |motion| velocity(case, &motion))
+    }),
     advice: "match the curves' slopes at the two ends, or cut a seamless cycle with `clipwright add --loop`",
     fault: Fault { name: "a body that bounces off the seam", plant: bounce },
     ..POSE
@@ -60,7 +62,8 @@ fn pose(motion: &Motion) -> Finding {
 }
 
 /// By how much a segment's change of speed over the seam exceeds its sharpest one anywhere else.
-fn velocity(motion: &Motion) -> Finding {
+/// A source answers for its whole kink, since planting may smooth the sharper ones that hid it.
+fn velocity(case: &Case, motion: &Motion) -> Finding {
     let timeline = motion.performance.timeline;
     if timeline.steps < 6 {
         return Finding::NotApplicable("it is too short");
@@ -68,7 +71,8 @@ fn velocity(motion: &Motion) -> Finding {
     let mut figure = Figure::default();
     for (node, turns) in motion.joints() {
         let kink = |three: &[Quat]| step(three[0], three[1]).distance_squared(step(three[1], three[2]));
-        let inside = turns.windows(3).map(kink).fold(0.0, f32::max).sqrt();
+        let inside =
+            if case.is_source() { 0.0 } else { turns.windows(3).map(kink).fold(0.0, f32::max).sqrt() };
         let seam = step(turns[timeline.steps - 1], turns[timeline.steps]).distance(step(turns[0], turns[1]));
         figure.raise((degrees(seam) - degrees(inside)) / timeline.dt(), timeline.duration, node);
     }

@@ -132,6 +132,10 @@ impl<'a> Case<'a> {
         Self { claimant: result, ..Self::new(subject, clip, Origin::Unknown) }
     }
 
+    pub(super) fn is_source(&self) -> bool {
+        !std::ptr::eq(self.claimant, self.clip)
+    }
+
     /// Works a value out once per type for this clip, however many checks ask for it.
     pub fn shared<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Arc<T> {
         self.memo.get(make)

@@ -142,6 +142,15 @@ fn a_quadruped_is_pointed_to_graft() {
 }
 
 #[test]
+fn an_arm_that_reaches_the_floor_swings_past_it_without_a_pop() {
+    let Some(corpus) = corpus() else { return };
+    let folder = TempDir::new().unwrap();
+    let (robot, out) = ("robot-expressive/RobotExpressive.glb", folder.path().join("out.glb"));
+    let rise = "quaternius-ual/AnimationLibrary_Godot_Standard.gltf::Sitting_Exit";
+    clipwright(corpus, ["add", robot, rise, "-o", out.to_str().unwrap()]).exits(0);
+}
+
+#[test]
 fn a_short_leg_is_not_folded_shut_by_a_deep_landing() {
     let Some(corpus) = corpus() else { return };
     let folder = TempDir::new().unwrap();

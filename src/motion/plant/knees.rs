@@ -17,7 +17,8 @@ const TREMBLE_SECONDS: f32 = 0.04;
 /// A loop is solved with this many seconds of itself on each side, by when its ends no longer matter.
 const OVERLAP_SECONDS: f32 = 0.8;
 
-pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2]) {
+/// `down` is as in `Support`: a body that may rest on the floor is not lowered.
+pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2], down: &[f32]) {
     let timeline = take.timeline;
     let overlap = if timeline.looping { (OVERLAP_SECONDS / timeline.dt().max(0.004)) as isize } else { 0 };
     let frames: Vec<_> =
@@ -51,6 +52,7 @@ pub(super) fn calm(puppet: &Puppet, take: &mut Take, legs: &[Leg; 2]) {
         .collect();
     timeline.close(&mut rises);
     for (frame, (posture, rise)) in take.postures.iter_mut().zip(rises).enumerate() {
+        let rise = rise.max(rise * (1.0 - down[frame]));
         let rise = knees.iter().fold(rise, |rise, knee| rise.min(knee[frame].headroom));
         let ankles = legs.each_ref().map(|leg| leg.ankle(posture));
         puppet.shift(posture, Vec3::Y * rise);

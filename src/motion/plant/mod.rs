@@ -161,7 +161,7 @@ impl<'a> Planter<'a> {
             legs.iter().for_each(|leg| leg.pose(puppet, take));
         }
         // Each pass is linear about the last one's result.
-        (0..3).for_each(|_| knees::calm(puppet, take, &legs));
+        (0..3).for_each(|_| knees::calm(puppet, take, &legs, down));
         self.read(take, readings);
         for (leg, reading) in legs.iter().zip(readings) {
             leg.touch_up(puppet, take, &reading.levels);
