@@ -15,6 +15,11 @@ pub fn save(name: &str, bytes: &[u8]) {
     std::fs::write(name, bytes).expect("the working folder is writable");
 }
 
+/// A number that any change of the input changes, to pick a job by.
+pub fn choice(bytes: &[u8]) -> usize {
+    bytes.iter().map(|&byte| usize::from(byte)).sum()
+}
+
 /// Retargets, with options that `choice` picks.
 pub fn add(character: &str, clips: &str, choice: usize) {
     let mut options = AddOptions::default();

@@ -2,7 +2,7 @@
 #![no_main]
 
 use clipwright::{CheckOptions, Engine, ExportOptions, GraftOptions, InspectOptions, SheetOptions};
-use clipwright_fuzz::{add, answers, save};
+use clipwright_fuzz::{add, answers, choice, save};
 
 /// A mutation that lengthens the JSON would only ever meet the check of the chunk's length, so most are mended.
 fn mended(bytes: &[u8]) -> Option<Vec<u8>> {
@@ -14,7 +14,7 @@ fn mended(bytes: &[u8]) -> Option<Vec<u8>> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let choice = bytes.iter().map(|&byte| usize::from(byte)).sum::<usize>();
+    let choice = choice(bytes);
     let mended = mended(bytes).filter(|_| bytes.starts_with(b"glTF") && choice % 7 > 0);
     save("in.glb", mended.as_deref().unwrap_or(bytes));
     match choice % 10 {

@@ -30,7 +30,7 @@ const TABLE: &[(&str, &[&str])] = &[
     ("wrist-twist", &["a hand turned right over"]),
     ("pops", &["an arm that jumps by 120°"]),
     ("seam-pose", &["an arm that ends 20° from where it began"]),
-    ("seam-velocity", &["an arm that bounces off the seam"]),
+    ("seam-velocity", &["a body that bounces off the seam"]),
     ("limb-direction", &["an arm 58° off, as from an A-pose"]),
     ("limb-roll", &["a limb rolled 180°"]),
 ];

@@ -61,7 +61,8 @@ pub(super) fn frame(strips: &[Strip], times: Vec<Vec<f32>>, views: &[View], size
         if close { (0.0, 0.0, 0.0) } else { (1.4 * letters, 1.7 * letters, 0.4 * letters) };
     let needed = boxes.iter().fold(Vec2::splat(1e-3 * first), |most, (low, high)| most.max(high - low));
     let scale = (Vec2::new(cell - 2.0 * side, cell - top - bottom) / needed).min_element();
-    let width = (needed.x * scale + 2.0 * side).clamp(0.55 * cell, cell).round();
+    // Not `clamp`, which passes on the NaN of a pose that overflows.
+    let width = f32::min((needed.x * scale + 2.0 * side).max(0.55 * cell), cell).round();
     tracks.iter_mut().for_each(|track| track.scale *= scale);
     // Whole pixels keep the floor line sharp.
     let origin = |&(low, high): &(Vec2, Vec2)| {

@@ -148,3 +148,13 @@ fn one_figure_in_other_units_brings_all_to_one_height() {
     assert!(area([1.0, 0.5, 1.0]) < 0.8 * equal);
     assert!((area([1.0, 0.5, 100.0]) / equal - 1.0).abs() < 0.02);
 }
+
+#[test]
+fn a_figure_too_large_for_a_float_is_still_a_picture() {
+    let mut character = Knight::default().build().character;
+    character.meshes[0].skin = None;
+    character.meshes[0].positions[..2].copy_from_slice(&[Vec3::X * 3e38, Vec3::X * -3e38]);
+    let (figure, clip) = (Figure::new(&character, None, &[]), Clip::default());
+    let picture = sheet(&[Strip::new(&figure, &clip)], &small(Moments::Even(1))).unwrap();
+    assert!(picture.width >= 200 && pixels(&picture).len() == picture.width * picture.height);
+}

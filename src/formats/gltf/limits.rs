@@ -1,4 +1,4 @@
-//! How large a glTF may be. docs/graft.md lists the same figures.
+//! How large a glTF may be. docs/inputs.md lists the same figures.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 /// Metres that a joint or a vertex of a 1.8 m character may be off.
 const LIMIT: f32 = 0.0005;
 const NOMINAL_SIZE: f32 = 1.8;
+/// A share of the limit.
+const OFF_AXIS: f32 = 0.02;
 
 pub(super) struct Rig<'a> {
     pub source: &'a Character,
@@ -88,6 +90,17 @@ impl<'a> Rig<'a> {
         for joint in 0..rig.skeleton.len() {
             rig.skeleton.nodes[joint].rest = Transform { scale: Vec3::ONE, ..rig.local(joint, &rig.bind) };
         }
+        // Blender ties a joint that lies exactly on its parent's Y axis to that bone, and ignores its translations.
+        for (joint, origin) in
+            rig.skeleton.nodes.iter_mut().zip(&rig.origins).filter(|(j, _)| j.parent.is_some())
+        {
+            let (rest, aside) = (&mut joint.rest.translation, OFF_AXIS * limit);
+            if origin.is_some_and(|(node, _)| slides(source, clips, node))
+                && rest.x.hypot(rest.z) < 0.5 * aside
+            {
+                rest.z += aside;
+            }
+        }
         Ok(rig)
     }
 
@@ -133,6 +146,13 @@ fn kept_nodes(source: &Character, clips: &[Clip]) -> Vec<bool> {
         kept[node] |= tree.parent(node).is_some_and(|parent| kept[parent]);
     }
     kept
+}
+
+fn slides(source: &Character, clips: &[Clip], node: usize) -> bool {
+    let rest = source.skeleton.nodes[node].rest.translation;
+    let channels = clips.iter().flat_map(|clip| &clip.channels);
+    let mut keys = channels.filter(|c| c.node == node && c.property == Property::Translation).flat_map(keys);
+    keys.any(|key| Vec3::from_slice(key).distance(rest) > 1e-3 * rest.length())
 }
 
 /// Each key's value, without tangents.

@@ -243,3 +243,21 @@ fn base_colour_and_normal_textures_are_embedded() {
         assert_eq!(*map.texture.as_ref().unwrap().content, *character.images[0].bytes);
     }
 }
+
+#[test]
+fn a_joint_that_translates_does_not_rest_on_its_parents_axis() {
+    let Sample { character, roles } = robot();
+    let hips = roles[&Role::Hips];
+    let Node { name, rest, .. } = &character.skeleton.nodes[hips];
+    let keys = [rest.translation.to_array(), (0.8 * rest.translation).to_array()].concat();
+    let mut crouch = flail(&character, 1.0);
+    let aside = |clip: &Clip| {
+        let (_, scene) = passes(&character, std::slice::from_ref(clip));
+        let at =
+            scene.nodes.iter().find(|node| *node.element.name == **name).unwrap().local_transform.translation;
+        at.x.hypot(at.z)
+    };
+    assert!(aside(&crouch) < 1e-6);
+    crouch.channels.push(channel(hips, Property::Translation, 1.0, keys));
+    assert!((0.0005..0.002).contains(&aside(&crouch)));
+}
