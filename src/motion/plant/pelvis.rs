@@ -146,5 +146,5 @@ pub(super) fn fit_reach(
     let rises: Vec<_> = (timeline.frames().zip(timeline.envelope(&crushes, DROP_SECONDS)))
         .map(|(frame, rise)| Vec3::Y * rise.min(room(frame)))
         .collect();
-    take.shift(puppet, rises.into_iter());
+    take.shift(puppet, rises);
 }
