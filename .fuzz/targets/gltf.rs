@@ -15,7 +15,7 @@ fn mended(bytes: &[u8]) -> Option<Vec<u8>> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let choice = choice(bytes);
-    let mended = mended(bytes).filter(|_| bytes.starts_with(b"glTF") && choice % 7 > 0);
+    let mended = mended(bytes).filter(|_| bytes.starts_with(b"glTF") && !choice.is_multiple_of(7));
     save("in.glb", mended.as_deref().unwrap_or(bytes));
     match choice % 10 {
         0..=2 => add("in.glb", "in.glb", choice),
@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         6 => {
             let mut options = CheckOptions::default();
-            options.prove = choice % 4 == 0;
+            options.prove = choice.is_multiple_of(4);
             answers(clipwright::check("in.glb", &options));
         }
         7 => answers(clipwright::inspect(&["in.glb"], &InspectOptions::default())),
