@@ -1,4 +1,4 @@
-//! What the fuzz targets share. They call the public jobs on files in the working folder, which `fuzz/run` fills.
+//! What the fuzz targets share. They call the public jobs on files in the working folder, which `.fuzz/run` fills.
 //! An error is a right answer; a panic, a hang or a memory blow-up is a finding.
 
 use std::sync::Once;
