@@ -9,7 +9,8 @@ import { Character } from '../dist/index.js';
 import { DEMO, generateDemo } from '../scripts/demo.js';
 import { readGlb } from '../test/support/load.js';
 
-const [UNITS, FRAMES, ROUNDS, DT] = [500, 60, 7, 1 / 60];
+const [UNITS, DT] = [500, 1 / 60];
+const [TURN_FRAMES, ROUNDS, WARM_ROUNDS, PROFILED_FRAMES] = [10, 61, 18, 60];
 const MOST_CPU = 1.2;
 const CLIPS = ['idle', 'walk', 'run', 'left', 'right', 'back'];
 
@@ -71,14 +72,14 @@ function mixers() {
 /** CPU milliseconds a frame. */
 function time({ move, animate }) {
   let total = 0;
-  for (let frame = 0; frame < FRAMES; frame++) {
+  for (let frame = 0; frame < TURN_FRAMES; frame++) {
     move();
     const start = process.cpuUsage();
     animate();
     const { user, system } = process.cpuUsage(start);
     total += user + system;
   }
-  return total / 1000 / FRAMES;
+  return total / 1000 / TURN_FRAMES;
 }
 
 /** Bytes a frame that `animate` and all that it calls allocate, collected or not, by function. */
@@ -87,7 +88,7 @@ async function allocations({ move, animate }) {
   session.connect();
   const all = { includeObjectsCollectedByMajorGC: true, includeObjectsCollectedByMinorGC: true };
   await session.post('HeapProfiler.startSampling', { samplingInterval: 4096, ...all });
-  for (let frame = 0; frame < FRAMES; frame++) {
+  for (let frame = 0; frame < PROFILED_FRAMES; frame++) {
     move();
     animate();
   }
@@ -97,7 +98,7 @@ async function allocations({ move, animate }) {
   const visit = ({ callFrame: { functionName, url }, selfSize, children }, caller, inside) => {
     const name = `${functionName} (${url.split('/').pop()}) from ${caller}`;
     inside ||= functionName === 'animate';
-    if (inside && selfSize) bytes.set(name, (bytes.get(name) ?? 0) + selfSize / FRAMES);
+    if (inside && selfSize) bytes.set(name, (bytes.get(name) ?? 0) + selfSize / PROFILED_FRAMES);
     for (const child of children) visit(child, functionName, inside);
   };
   visit(profile.head, '', false);
@@ -107,9 +108,10 @@ async function allocations({ move, animate }) {
 const hills = (x, z) => 0.1 * Math.sin(x) * Math.cos(z);
 const cases = { 'bare mixers': mixers(), clipwright: crowd({}), 'with ground IK': crowd({ ground: hills }) };
 const names = Object.keys(cases);
-// Taken in turns, so that a busy machine weighs on all alike. The first rounds warm the compiler up.
-const rounds = Array.from({ length: ROUNDS + 3 }, () => names.map((name) => time(cases[name]))).slice(3);
-const medians = names.map((_, k) => rounds.map((round) => round[k]).sort((a, b) => a - b)[ROUNDS >> 1]);
+// Short turns, each compared with the mixers' turn of the same round: a shared machine's speed drifts within seconds.
+const takeTurns = () => names.map((name) => time(cases[name]));
+const rounds = Array.from({ length: WARM_ROUNDS + ROUNDS }, takeTurns).slice(WARM_ROUNDS);
+const median = (figure) => rounds.map(figure).sort((a, b) => a - b)[ROUNDS >> 1];
 
 console.log(
   `${UNITS} units of ${file.split(/[\\/]/).pop()}, Node ${process.versions.node}, ${cpus()[0].model}`,
@@ -117,9 +119,9 @@ console.log(
 for (const [k, name] of names.entries()) {
   const sources = await allocations(cases[name]);
   const bytes = sources.reduce((sum, [, size]) => sum + size, 0);
-  const ratio = medians[k] / medians[0];
+  const [ms, ratio] = [median((round) => round[k]), median((round) => round[k] / round[0])];
   console.log(
-    `${name.padEnd(15)} ${medians[k].toFixed(2)} ms a frame  ${ratio.toFixed(2)}x  ${bytes.toFixed(0)} bytes a frame`,
+    `${name.padEnd(15)} ${ms.toFixed(2)} ms a frame  ${ratio.toFixed(2)}x  ${bytes.toFixed(0)} bytes a frame`,
   );
   // The least that a unit can allocate is one 12-byte number.
   if (name !== 'clipwright' || (ratio <= MOST_CPU && bytes < UNITS)) continue;
