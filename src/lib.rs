@@ -6,6 +6,7 @@
 //!
 //! | To | Call |
 //! |---|---|
+//! | Arm a character | [`equip`](fn@equip), [`reweight`] |
 //! | Put clips on a character | [`add`], [`graft`], [`contact`] |
 //! | Judge and measure them | [`check`], [`inspect`], [`compare`], [`stride`], [`sheet`] |
 //! | Prepare files for a game | [`export`], [`sfx`] |
@@ -26,6 +27,7 @@ mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod equip;
 mod error;
 mod formats;
 mod jobs;
@@ -50,6 +52,7 @@ pub use jobs::check::{CheckOptions, CheckReport, check};
 pub use jobs::compare::{CompareOptions, CompareReport, ComparedClip, Variation, compare};
 pub use jobs::contact::{ContactOptions, ContactReport, built_in_move, contact};
 pub use jobs::demo::{DemoOptions, DemoReport, demo};
+pub use jobs::equip::{EquipOptions, EquipReport, EquippedProp, equip};
 pub use jobs::export::{Engine, ExportOptions, ExportReport, ExportedClip, ReadBack, export};
 pub use jobs::graft::{GraftOptions, GraftReport, GraftedClip, graft};
 pub use jobs::init::{InitOptions, InitReport, LeftOut, PlannedClip, init};
@@ -60,6 +63,7 @@ pub use jobs::inspect::report::{
 pub use jobs::inspect::{InspectOptions, inspect};
 pub use jobs::map::{MapReport, MappedJoint};
 pub use jobs::output::OutputOptions;
+pub use jobs::reweight::{ReweightOptions, ReweightReport, ReweightedProp, reweight};
 pub use jobs::sfx::{SfxOptions, SfxReport, SoundFlag, SoundReport, sfx};
 pub use jobs::sheet::{DrawnClip, SheetOptions, SheetReport, sheet};
 pub use jobs::stride::{ClipStride, PhasedFootfall, StrideOptions, StrideReport, stride};

@@ -4,6 +4,7 @@
 
 pub(crate) mod collider;
 pub(crate) mod humanoid;
+pub(crate) mod palm;
 pub(crate) mod region;
 pub(crate) mod target_rig;
 mod twist;

@@ -9,10 +9,12 @@ mod completions;
 mod console;
 mod contact;
 mod demo;
+mod equip;
 mod export;
 mod graft;
 mod init;
 mod inspect;
+mod reweight;
 mod sfx;
 mod sheet;
 mod stride;
@@ -55,6 +57,8 @@ enum Command {
     Stride(stride::Args),
     Sheet(sheet::Args),
     Contact(contact::Args),
+    Equip(equip::Args),
+    Reweight(reweight::Args),
     Sfx(sfx::Args),
     Export(export::Args),
     Init(init::Args),
@@ -78,6 +82,8 @@ pub fn main() -> ExitCode {
         Command::Stride(args) => stride::run(args, &console),
         Command::Sheet(args) => sheet::run(args, &console),
         Command::Contact(args) => contact::run(args, &console),
+        Command::Equip(args) => equip::run(args, &console),
+        Command::Reweight(args) => reweight::run(args, &console),
         Command::Sfx(args) => sfx::run(args, &console),
         Command::Export(args) => export::run(args, &console),
         Command::Init(args) => init::run(args, &console),

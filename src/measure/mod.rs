@@ -6,6 +6,7 @@ pub(crate) mod canonical;
 pub(crate) mod compare;
 mod facts;
 pub(crate) mod footfalls;
+pub(crate) mod form;
 pub(crate) mod gait;
 pub(crate) mod impact;
 pub(crate) mod infer;

@@ -3,6 +3,7 @@
 pub(crate) mod bake;
 pub(crate) mod contact;
 pub(crate) mod edit;
+mod fingers;
 mod goals;
 pub(crate) mod ik;
 mod reduce;

@@ -1,6 +1,7 @@
 //! The pipeline from canonical motion to keys on one character: retarget, set goals, solve, move the root, bake.
 
 use super::bake::Baker;
+use super::fingers::{self, Fingers};
 use super::root::{self, RootMotion};
 use super::sequence::PoseSequence;
 use super::spring::bake::{Pressed, SpringLegs, Sprung};
@@ -25,6 +26,7 @@ pub(crate) struct Retargeter<'a> {
     pub solver: Option<Solver<'a>>,
     plants: bool,
     springs: Option<&'a SpringLegs>,
+    grips: Vec<Fingers>,
     baker: Baker<'a>,
 }
 
@@ -87,15 +89,22 @@ impl<'a> Retargeter<'a> {
     pub fn new(target_rig: &'a TargetRig<'a>, settings: Settings<'a, '_>) -> Self {
         let Settings { plants, springs, ignored, keyed } = settings;
         let coils = springs.map(|springs| springs.coils(target_rig)).unwrap_or_default();
+        let props = props::find(target_rig.character, Some(target_rig.body));
         let solver = || {
-            let props = props::find(target_rig.character, Some(target_rig.body));
             let mut model = BodyModel::new(target_rig, &props, ignored);
             model.pairs.retain(|_| plants);
             Solver::new(model, &coils)
         };
         let (solver, baker) =
             rayon::join(|| (plants || !coils.is_empty()).then(solver), || Baker::new(target_rig, keyed));
-        Self { target_rig, solver, plants, springs, baker }
+        Self {
+            target_rig,
+            solver,
+            plants,
+            springs,
+            grips: fingers::grips(target_rig, &props, ignored),
+            baker,
+        }
     }
 
     pub fn convert(&self, request: Request) -> Retargeted {
@@ -113,6 +122,9 @@ impl<'a> Retargeter<'a> {
         let (rig, canonical) = (self.target_rig, request.canonical);
         let ground = Ground::find(canonical);
         let mut sequence = PoseSequence::new(rig, canonical, &ground);
+        for grip in &self.grips {
+            sequence.poses.iter_mut().for_each(|pose| grip.write(rig, pose, 1.0));
+        }
         self.springs.inspect(|legs| legs.shorten(rig, &mut sequence, canonical));
         let (mut goals, mut unmet, mut arms_moved) = (None, Vec::new(), false);
         if let Some(solver) = &self.solver {

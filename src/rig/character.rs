@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::equipment::Equipment;
 use super::not_body::NotBody;
 use super::{Pose, Role, Skeleton};
 
@@ -20,6 +21,8 @@ pub(crate) struct Character {
     /// Poses other than the node defaults that may be the neutral one, likeliest first:
     /// a BVH's leading T-pose, an FBX's Pose objects, its joints with their rotations zeroed.
     pub pose_hints: Vec<Pose>,
+    /// The nodes that `equip` has added.
+    pub equipment: Vec<(usize, Equipment)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -79,6 +82,11 @@ pub(crate) struct Image {
 }
 
 impl Mesh {
+    /// Whether a game would draw it.
+    pub fn is_shown(&self) -> bool {
+        !self.triangles.is_empty() && !matches!(self.not_body, Some(NotBody::Hidden | NotBody::Cage))
+    }
+
     /// The vertices that some triangle uses.
     pub fn drawn_vertices(&self) -> impl Iterator<Item = usize> + use<> {
         let mut used = vec![false; self.positions.len()];
@@ -94,6 +102,23 @@ impl Mesh {
 }
 
 impl Character {
+    /// What `equip` has said of the prop on or above `node`.
+    pub fn equipped(&self, node: usize) -> Option<&Equipment> {
+        self.equipment.iter().find(|(own, _)| self.skeleton.is_under(node, *own)).map(|(_, stored)| stored)
+    }
+
+    /// Per vertex of a mesh, what takes it to its place in the file's default pose, by its owner alone.
+    pub fn placements(&self, mesh: &Mesh) -> Vec<Affine3A> {
+        let world = self.skeleton.world(&self.skeleton.rest_pose());
+        let placement = |vertex: usize| match mesh.skin.zip(mesh.influences_of(vertex).first()) {
+            Some((skin, first)) => {
+                world[self.owner(mesh, vertex).0] * self.skins[skin].inverse_binds[first.joint as usize]
+            }
+            None => world[mesh.node],
+        };
+        (0..mesh.positions.len()).map(placement).collect()
+    }
+
     /// A vertex in the space of its owner.
     #[inline]
     pub fn in_owner(&self, mesh: &Mesh, vertex: usize) -> Vec3 {

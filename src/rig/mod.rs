@@ -4,6 +4,7 @@ pub(crate) mod bind;
 pub(crate) mod body;
 mod character;
 mod clip;
+pub(crate) mod equipment;
 pub(crate) mod facts;
 pub(crate) mod map;
 pub(crate) mod not_body;

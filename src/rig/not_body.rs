@@ -41,6 +41,12 @@ pub(crate) fn mark(character: &mut Character) -> Vec<String> {
             character.meshes[mesh].not_body = Some(kind);
         }
     }
+    let equipment = &character.equipment;
+    for mesh in
+        character.meshes.iter_mut().filter(|mesh| equipment.iter().any(|(node, _)| *node == mesh.node))
+    {
+        mesh.not_body = mesh.not_body.filter(|&kind| kind == NotBody::Hidden);
+    }
     if character.meshes.iter().all(|mesh| mesh.not_body.is_some()) {
         character.meshes.iter_mut().for_each(|mesh| mesh.not_body = None);
     }

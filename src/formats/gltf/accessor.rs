@@ -63,7 +63,7 @@ pub(super) struct Accessor {
     pub component_type: Component,
     #[serde(default)]
     pub normalized: bool,
-    count: usize,
+    pub count: usize,
     #[serde(rename = "type")]
     shape: Shape,
     pub sparse: Option<Sparse>,

@@ -25,14 +25,7 @@ pub(crate) fn append<'a>(
     addition: &Addition,
     neighbours: Neighbours,
 ) -> Result<(Glb<'a>, Vec<String>)> {
-    let mut draft = Draft::of(&base.json);
-    let mut notes = Vec::new();
-    if base.is_packed() {
-        draft.store(base.bin());
-    } else {
-        pack::buffers(&mut draft, base)?;
-        notes = pack::images(&mut draft, base, neighbours)?;
-    }
+    let (mut draft, mut notes) = reopen(base, neighbours)?;
     let animations = keys::animations(&mut draft, addition.clips, addition.extras)?;
     let names = if addition.replace { base.clip_names() } else { Vec::new() };
     for (clip, animation) in addition.clips.iter().zip(animations) {
@@ -46,6 +39,17 @@ pub(crate) fn append<'a>(
     }
     notes.extend(split_matrices(&mut draft, base, addition.clips)?);
     Ok((draft.finish(base.other_chunks())?, notes))
+}
+
+/// A draft that holds all of `base`, and a note for each image that could not be packed into it.
+pub(super) fn reopen<'a>(base: &'a Document, neighbours: Neighbours) -> Result<(Draft<'a>, Vec<String>)> {
+    let mut draft = Draft::of(&base.json);
+    if base.is_packed() {
+        draft.store(base.bin());
+        return Ok((draft, Vec::new()));
+    }
+    pack::buffers(&mut draft, base)?;
+    pack::images(&mut draft, base, neighbours).map(|notes| (draft, notes))
 }
 
 /// glTF forbids `matrix` on an animated node, so each becomes the equal translation, rotation and scale.

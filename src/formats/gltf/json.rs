@@ -15,7 +15,7 @@ use super::scan::{DEEPEST, Scanner};
 use crate::{Error, Result};
 
 /// The top-level arrays whose objects are addressed one by one.
-const LISTS: [&str; 11] = [
+const LISTS: [&str; 12] = [
     "accessors",
     "animations",
     "buffers",
@@ -24,6 +24,7 @@ const LISTS: [&str; 11] = [
     "materials",
     "meshes",
     "nodes",
+    "samplers",
     "scenes",
     "skins",
     "textures",

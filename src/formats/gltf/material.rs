@@ -89,7 +89,7 @@ impl Document {
     }
 
     /// It has no bytes if it cannot be fetched.
-    fn image(&self, index: usize, budget: &Budget, neighbours: Neighbours) -> Result<Image> {
+    pub(super) fn image(&self, index: usize, budget: &Budget, neighbours: Neighbours) -> Result<Image> {
         let json: ImageJson = self.json.get("images", index)?;
         let bytes = match (json.buffer_view, &json.uri) {
             (Some(view), _) => {

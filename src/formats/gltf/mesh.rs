@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::accessor::{Array, all_finite};
+use super::accessor::{Accessor, Array, all_finite};
 use super::json::missing;
 use super::limits::{self, Budget};
 use super::material::Mapping;
@@ -34,7 +34,7 @@ pub(super) struct MeshJson {
 pub(super) struct Primitive {
     pub attributes: BTreeMap<String, usize>,
     pub indices: Option<usize>,
-    material: Option<usize>,
+    pub material: Option<usize>,
     mode: Option<u32>,
     #[serde(default)]
     pub targets: Vec<BTreeMap<String, usize>>,
@@ -48,7 +48,47 @@ pub(super) struct Extensions {
     pub draco: Option<draco::Compressed>,
 }
 
+impl Primitive {
+    fn is_surface(&self) -> bool {
+        self.attributes.contains_key("POSITION") && matches!(self.mode, None | Some(TRIANGLES | STRIP | FAN))
+    }
+}
+
 impl Document {
+    /// For each of the `meshes` that were read from this file, its glTF mesh and its place among the primitives.
+    pub(super) fn origins(&self, meshes: &[Mesh]) -> Result<Vec<(usize, usize)>> {
+        let mut origins = Vec::new();
+        for own in meshes.chunk_by(|a, b| a.node == b.node) {
+            let index = self.json.get::<NodeJson>("nodes", own[0].node)?.mesh.unwrap_or_default();
+            for (number, primitive) in
+                self.json.get::<MeshJson>("meshes", index)?.primitives.iter().enumerate()
+            {
+                if primitive.is_surface()
+                    && self.json.get::<Accessor>("accessors", primitive.attributes["POSITION"])?.count > 0
+                {
+                    origins.push((index, number));
+                }
+            }
+        }
+        Ok(origins)
+    }
+
+    /// A primitive's attributes by name, each decoded to its width and its numbers.
+    pub(super) fn attributes(
+        &self,
+        mesh: usize,
+        primitive: &Primitive,
+    ) -> Result<Vec<(String, usize, Vec<f32>)>> {
+        let budget = &self.budget.copy();
+        let draco =
+            primitive.extensions.draco.as_ref().map(|draco| draco.decode(self, budget)).transpose()?;
+        let (source, mut decoded) = (Source { document: self, mesh, primitive, draco, budget }, Vec::new());
+        for name in primitive.attributes.keys() {
+            decoded.extend(source.attribute(name)?.map(|array| (name.clone(), array.width, array.floats())));
+        }
+        Ok(decoded)
+    }
+
     /// One name per morph target of the mesh on a node, empty where the file gives none.
     pub fn morph_names(&self, node: usize) -> Result<Vec<String>> {
         let Some(mesh) = self.json.get::<NodeJson>("nodes", node)?.mesh else { return Ok(Vec::new()) };
@@ -73,10 +113,7 @@ impl Document {
             let Some(index) = json.mesh else { continue };
             let mesh = meshes.get(index).ok_or_else(|| missing("meshes", index))?;
             budget.take(mesh.primitives.len(), size_of::<Mesh>())?;
-            let surfaces = mesh.primitives.iter().filter(|primitive| {
-                primitive.attributes.contains_key("POSITION")
-                    && matches!(primitive.mode, None | Some(TRIANGLES | STRIP | FAN))
-            });
+            let surfaces = mesh.primitives.iter().filter(|primitive| primitive.is_surface());
             wanted.extend(surfaces.map(|primitive| (node, json, index, primitive)));
         }
         let read = |&(node, json, index, primitive): &(usize, &NodeJson, usize, &Primitive)| {

@@ -6,6 +6,7 @@
 mod accessor;
 mod animation;
 mod append;
+mod attach;
 mod container;
 mod document;
 mod draco;
@@ -18,6 +19,7 @@ mod mesh;
 mod meshopt;
 mod pack;
 mod plain;
+mod reweigh;
 mod scan;
 mod scene;
 #[cfg(test)]
@@ -27,9 +29,11 @@ mod verify;
 mod write;
 
 pub(crate) use append::{Addition, append};
+pub(crate) use attach::{Attachment, attach};
 pub(crate) use container::Glb;
 pub(crate) use document::Document;
 pub(crate) use plain::plain;
+pub(crate) use reweigh::with_weights;
 pub(crate) use verify::broken_promises;
 pub(crate) use write::{can_embed, new_glb, write_glb};
 

@@ -9,6 +9,7 @@ use super::json::missing;
 use super::limits::{self, Budget};
 use super::{Document, damaged, draco, meshopt};
 use crate::formats::{Detail, Neighbours};
+use crate::rig::equipment::{self, Equipment};
 use crate::rig::not_body::NotBody;
 use crate::rig::{Character, Node, Role, Skeleton, Skin, Transform};
 use crate::{Error, Result};
@@ -17,7 +18,7 @@ use crate::{Error, Result};
 pub(super) struct NodeJson {
     pub name: Option<String>,
     #[serde(default)]
-    children: Vec<usize>,
+    pub children: Vec<usize>,
     pub matrix: Option<[f32; 16]>,
     translation: Option<Vec3>,
     rotation: Option<Vec4>,
@@ -27,9 +28,25 @@ pub(super) struct NodeJson {
     pub weights: Option<Vec<f32>>,
     #[serde(default)]
     extensions: Value,
+    #[serde(default)]
+    extras: Value,
 }
 
 impl NodeJson {
+    pub fn equipment(&self) -> Result<Option<Equipment>> {
+        let stored = &self.extras["clipwright"];
+        let name = self.name.as_deref().unwrap_or("a node");
+        match stored["version"].as_u64() {
+            None => Ok(None),
+            Some(later) if later > equipment::VERSION.into() => {
+                Err(Error::new(format!("the prop {name} is stored as version {later}"), "update clipwright"))
+            }
+            Some(_) => Equipment::deserialize(stored).map(Some).map_err(|error| {
+                Error::new(format!("the prop {name} has damaged extras: {error}"), "equip the original again")
+            }),
+        }
+    }
+
     /// The node that a VRM constraint turns this one with. Aiming at a joint is turning with the bone before it.
     fn leader(&self, skeleton: &Skeleton) -> Option<usize> {
         let source = |kind: &str| {
@@ -100,6 +117,9 @@ impl Document {
         let constraints = leaders.collect();
         let mut character =
             Character { skeleton, skins, declared_roles, constraints, ..Character::default() };
+        for (node, json) in nodes.iter().enumerate() {
+            character.equipment.extend(json.equipment()?.map(|stored| (node, stored)));
+        }
         if detail >= Detail::Shape {
             self.refuse_unknown_compression()?;
             let looks =

@@ -21,6 +21,9 @@ use crate::rig::Property;
 
 /// The lists that may grow at their end.
 const GROWING: [&str; 4] = ["accessors", "animations", "bufferViews", "buffers"];
+/// Those that may too, where every new node is an equipped prop.
+const OF_PROPS: [&str; 6] = ["images", "materials", "meshes", "nodes", "samplers", "textures"];
+const EXTENSIONS: [&str; 2] = ["extensionsUsed", "extensionsRequired"];
 
 /// One sentence for each promise of appending that `written` breaks, and none if it keeps them all.
 ///
@@ -79,6 +82,12 @@ fn same(old: &str, new: &str, except: &[&str]) -> bool {
     old == new || parse(old).is_some_and(|old| Some(old) == parse(new))
 }
 
+/// Whether one list of names starts with another.
+fn is_extended(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| serde_json::from_str::<Vec<String>>(text).ok());
+    old.zip(new).is_some_and(|(old, new)| new.starts_with(&old))
+}
+
 impl<R: Read + Seek> Pair<'_, R> {
     /// Where `within`, a part of the written file, stops starting with `expected`.
     fn first_difference(&mut self, within: Range<usize>, expected: &[u8]) -> Option<usize> {
@@ -100,6 +109,18 @@ impl<R: Read + Seek> Pair<'_, R> {
         buffer == 0 && length == expected.len() && self.first_difference(within, expected).is_none()
     }
 
+    fn may_grow(&self, list: &str) -> bool {
+        let mut new = self.base.json.count("nodes")..self.json.count("nodes");
+        let is_prop = |node| {
+            self.json
+                .get("nodes", node)
+                .and_then(|json: NodeJson| json.equipment())
+                .is_ok_and(|e| e.is_some())
+        };
+        GROWING.contains(&list)
+            || (OF_PROPS.contains(&list) || EXTENSIONS.contains(&list)) && !new.is_empty() && new.all(is_prop)
+    }
+
     fn changed_members(&mut self) -> Vec<String> {
         let (base, json) = (self.base, self.json);
         let mut written: Vec<_> = json.members().collect();
@@ -111,11 +132,13 @@ impl<R: Read + Seek> Pair<'_, R> {
                     broken.extend(self.changed_list(key, &old, &new))
                 }
                 (Member::Whole(old), Some(Member::Whole(new))) if same(old, new, &[]) => {}
+                (Member::Whole(old), Some(Member::Whole(new)))
+                    if self.may_grow(key) && is_extended(old, new) => {}
                 (_, Some(_)) => broken.push(format!("\"{key}\" is changed")),
                 (_, None) => broken.push(format!("\"{key}\" is gone")),
             }
         }
-        let added = written.iter().map(|(key, _)| key).filter(|key| !GROWING.contains(key));
+        let added = written.iter().map(|(key, _)| key).filter(|key| !self.may_grow(key));
         broken.extend(added.map(|key| format!("\"{key}\" is new")));
         broken
     }
@@ -125,7 +148,7 @@ impl<R: Read + Seek> Pair<'_, R> {
             // Packing joins them. Their data is compared view by view.
             return None;
         }
-        if new.len() < old.len() || (new.len() > old.len() && !GROWING.contains(&list)) {
+        if new.len() < old.len() || (new.len() > old.len() && !self.may_grow(list)) {
             return Some(format!("there are {} {list}, where there were {}", new.len(), old.len()));
         }
         // An unchanged view of another buffer would point at other data once that buffer is packed.
@@ -157,10 +180,15 @@ impl<R: Read + Seek> Pair<'_, R> {
             "nodes" => {
                 let (before, after): (NodeJson, NodeJson) =
                     (self.base.json.get(list, index)?, self.json.get(list, index)?);
-                (before.matrix.is_some() && after.matrix.is_none())
-                    && before.has_matrix(&after.local_matrix())
-                    && same(old, new, &["matrix", "translation", "rotation", "scale"])
-                    && self.is_animated(index)
+                let first_new = self.base.json.count("nodes");
+                let gained = after.children.strip_prefix(&before.children[..]);
+                let is_split = before.matrix.is_some() && after.matrix.is_none();
+                gained.is_some_and(|gained| gained.iter().all(|&child| child >= first_new))
+                    && (same(old, new, &["children"])
+                        || is_split
+                            && before.has_matrix(&after.local_matrix())
+                            && same(old, new, &["children", "matrix", "translation", "rotation", "scale"])
+                            && self.is_animated(index))
             }
             _ => false,
         })

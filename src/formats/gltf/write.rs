@@ -35,6 +35,9 @@ fn draft_of(character: &Character) -> Result<Draft<'_>> {
     let mut draft = Draft::default();
     draft.set("asset", Some(json!({ "version": "2.0", "generator": "clipwright" })));
     let mut nodes: Vec<_> = skeleton.nodes.iter().map(|node| node_json(&node.name, &node.rest)).collect();
+    for (node, stored) in &character.equipment {
+        nodes[*node].set("extras", json!({ "clipwright": stored }));
+    }
     let mut children: Vec<_> = (0..skeleton.len()).map(|node| skeleton.children(node).to_vec()).collect();
 
     let mut groups: IndexMap<_, Vec<&Mesh>> = IndexMap::new();
@@ -82,7 +85,7 @@ fn draft_of(character: &Character) -> Result<Draft<'_>> {
     Ok(draft)
 }
 
-fn node_json(name: &str, rest: &Transform) -> Object {
+pub(super) fn node_json(name: &str, rest: &Transform) -> Object {
     let mut node = Object::default();
     if !name.is_empty() {
         node.set("name", name);
@@ -117,11 +120,11 @@ fn add_mesh(draft: &mut Draft, name: &str, parts: &[&Mesh], character: &Characte
     Ok(draft.push("meshes", mesh))
 }
 
-fn floats(draft: &mut Draft, numbers: &[f32], width: usize) -> Value {
+pub(super) fn floats(draft: &mut Draft, numbers: &[f32], width: usize) -> Value {
     draft.accessor(float_bytes(numbers), Component::F32, width, VERTICES).into()
 }
 
-fn positions(draft: &mut Draft, points: &[Vec3]) -> Result<Value> {
+pub(super) fn positions(draft: &mut Draft, points: &[Vec3]) -> Result<Value> {
     let numbers = bytemuck::cast_slice(points);
     let index = draft.accessor(float_bytes(numbers), Component::F32, 3, VERTICES);
     draft.edit("accessors", index, |accessor| {
@@ -146,12 +149,7 @@ fn primitive(draft: &mut Draft, mesh: &Mesh, targets: usize, character: &Charact
         let colors: Vec<_> = mesh.colors.iter().map(|color| color.clamp(Vec4::ZERO, Vec4::ONE)).collect();
         attributes["COLOR_0"] = floats(draft, bytemuck::cast_slice(&colors), 4);
     }
-    for (set, influences) in weight_sets(mesh).iter().enumerate() {
-        let joints = influences.iter().flat_map(|influence| (influence.joint as u16).to_le_bytes()).collect();
-        let weights: Vec<_> = influences.iter().map(|influence| influence.weight).collect();
-        attributes[format!("JOINTS_{set}")] = draft.accessor(joints, Component::U16, 4, VERTICES).into();
-        attributes[format!("WEIGHTS_{set}")] = floats(draft, &weights, 4);
-    }
+    add_weights(draft, mesh, &mut attributes);
     let (bytes, component) = index_bytes(mesh.triangles.as_flattened());
     let mut primitive =
         json!({ "attributes": attributes, "indices": draft.accessor(bytes, component, 1, INDICES) });
@@ -164,6 +162,15 @@ fn primitive(draft: &mut Draft, mesh: &Mesh, targets: usize, character: &Charact
         primitive["targets"] = morphs.collect::<Result<_>>()?;
     }
     Ok(primitive)
+}
+
+pub(super) fn add_weights(draft: &mut Draft, mesh: &Mesh, attributes: &mut Value) {
+    for (set, influences) in weight_sets(mesh).iter().enumerate() {
+        let joints = influences.iter().flat_map(|influence| (influence.joint as u16).to_le_bytes()).collect();
+        let weights: Vec<_> = influences.iter().map(|influence| influence.weight).collect();
+        attributes[format!("JOINTS_{set}")] = draft.accessor(joints, Component::U16, 4, VERTICES).into();
+        attributes[format!("WEIGHTS_{set}")] = floats(draft, &weights, 4);
+    }
 }
 
 /// Indices in 16 bits where they fit. The largest value of a type is reserved.

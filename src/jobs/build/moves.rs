@@ -19,7 +19,7 @@ pub(super) struct Move {
     pub clip: Clip,
     /// Its base, where that is a clip of the character.
     pub over: Option<Clip>,
-    /// Meshes that fraction a hand with it, by index.
+    /// Meshes that share a hand with it, by index.
     pub hides: Vec<usize>,
     pub notes: Vec<String>,
 }

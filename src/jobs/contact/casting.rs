@@ -19,7 +19,7 @@ pub(super) struct Casting<'a> {
 
 impl<'a> Casting<'a> {
     /// `names` are the user's for the striker and the target, which go before the move's own.
-    /// Also returns the props that fraction a hand with the move, and are taken to be hidden.
+    /// Also returns the props that share a hand with the move, and are taken to be hidden.
     pub fn cast(&self, script: &Move, names: [Option<&str>; 2]) -> Result<(Cast<'a>, Vec<&'a Prop>)> {
         let (mut hand, mut striker_name) = (script.striker.hand, names[0].or(script.striker.node.as_deref()));
         if let Some(side) = striker_name.and_then(|name| self.hand_named(name, script)) {
@@ -189,7 +189,7 @@ impl<'a> Casting<'a> {
             _ => format!("a prop for {hand} to take, held in the other"),
         };
         let help = "a prop is a mesh parented to a joint, or a part of the skin that is weighted wholly to one; \
-                    `clipwright inspect` lists them";
+                    `clipwright inspect` lists them, and `clipwright equip` adds one";
         Error::new(format!("\"{}\" needs {needs}. {}", script.name, self.inventory()), help)
     }
 
@@ -225,7 +225,7 @@ impl<'a> Casting<'a> {
         );
         Err(Error::new(
             cause,
-            format!("it needs new weights: give it wholly to {}", skeleton.label(prop.joint)),
+            format!("give it new weights with `clipwright reweight --prop {:?}`", skeleton.label(prop.joint)),
         ))
     }
 

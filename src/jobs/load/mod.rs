@@ -86,6 +86,11 @@ impl Asset {
         }
     }
 
+    /// [`Self::document`], for a job that has converted any other format.
+    pub fn gltf(&self) -> Result<&gltf::Document> {
+        self.document().ok_or_else(|| Error::new("it is no glTF", "export it as a GLB").in_file(&self.path))
+    }
+
     /// The names that the file has for the morph targets of the mesh on `node`.
     pub fn morph_names(&self, node: usize) -> Result<Vec<String>> {
         match &self.source {

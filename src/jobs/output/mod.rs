@@ -4,7 +4,7 @@ mod files;
 mod linked;
 mod names;
 
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use super::load::{Asset, neighbour};
@@ -105,20 +105,16 @@ fn write_appended(
     let (glb, notes) = gltf::append(document, addition, &|relative| neighbour(&base.path, relative))?;
     let mut pending = stage(&glb, output)?;
     drop(glb);
-    verify(base, document, addition, &mut pending.file).map_err(|error| error.in_file(output))?;
+    let replacing = addition.clips.iter().filter(|_| addition.replace);
+    let replaced: Vec<_> = replacing.map(|clip| clip.name.clone()).collect();
+    verify(base, &replaced, &mut pending.file).map_err(|error| error.in_file(output))?;
     commit(base, document, pending, notes, force)
 }
 
-fn verify(
-    base: &Asset,
-    document: &Document,
-    addition: &Addition,
-    written: &mut (impl Read + Seek),
-) -> Result<()> {
-    let replacing = addition.clips.iter().filter(|_| addition.replace);
-    let replaced: Vec<_> = replacing.map(|clip| clip.name.clone()).collect();
+/// Refuses `written` unless it holds `base` intact, but for the clips that are `replaced`.
+pub(crate) fn verify(base: &Asset, replaced: &[String], written: &mut (impl Read + Seek)) -> Result<()> {
     let broken =
-        gltf::broken_promises(document, written, &replaced, &|relative| neighbour(&base.path, relative))?;
+        gltf::broken_promises(base.gltf()?, written, replaced, &|relative| neighbour(&base.path, relative))?;
     if broken.is_empty() {
         return Ok(());
     }
@@ -128,16 +124,36 @@ fn verify(
     ))
 }
 
-/// A character from another format has no exact GLB to extend, so it gets a new one, with its own clips first.
-fn write_converted(base: &Asset, addition: &Addition, output: &Path, force: bool) -> Result<Vec<String>> {
+/// Writes the bytes of a GLB that was made from `base`, with the files that it points at. Returns notes for the user.
+pub(crate) fn write_edited(base: &Asset, bytes: &[u8], output: &Path, force: bool) -> Result<Vec<String>> {
+    commit(base, base.gltf()?, Pending::write(output, |file| file.write_all(bytes))?, Vec::new(), force)
+}
+
+/// The asset itself if it is a glTF, or else a new GLB of it under the same path, with notes on what that changes.
+pub(crate) fn as_gltf(asset: Asset) -> Result<(Asset, Vec<String>)> {
+    if asset.document().is_some() {
+        return Ok((asset, Vec::new()));
+    }
+    let (full, clips, notes) = in_full(&asset)?;
+    let bytes = gltf::write_glb(&full.character, &clips).map_err(|error| error.in_file(&asset.path))?;
+    Ok((Asset::from_bytes(&asset.path, bytes, Detail::Shape)?, [asset.notes, notes].concat()))
+}
+
+/// All that a new GLB needs of a character from another format, and notes on what it cannot hold.
+fn in_full(base: &Asset) -> Result<(Asset, Vec<Clip>, Vec<String>)> {
     let full = Asset::open(&base.path, Detail::Look)?;
-    let mut clips = full.clips()?;
     let mut notes = vec!["The character is not a glTF, so it was converted: check its materials.".to_owned()];
     notes.extend(full.notes.iter().filter(|note| !base.notes.contains(note)).cloned());
     let unusable = full.character.images.iter().filter(|image| !gltf::can_embed(&image.bytes));
     notes.extend(
         unusable.map(|image| format!("The texture {} is left out: it is not PNG or JPEG.", image.name)),
     );
+    full.clips().map(|clips| (full, clips, notes))
+}
+
+/// A character from another format has no exact GLB to extend, so it gets a new one, with its own clips first.
+fn write_converted(base: &Asset, addition: &Addition, output: &Path, force: bool) -> Result<Vec<String>> {
+    let (full, mut clips, mut notes) = in_full(base)?;
     for replaced in clips.extract_if(.., |own| addition.clips.iter().any(|clip| clip.name == own.name)) {
         notes.push(format!("Replaced the clip \"{}\".", replaced.name));
     }

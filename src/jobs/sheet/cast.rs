@@ -7,17 +7,15 @@ use rayon::prelude::*;
 
 use super::SheetOptions;
 use crate::checks::{self, Setup};
-use crate::error::nearest;
 use crate::formats::Detail;
 use crate::jobs::add::convert::{Sources, Target, convert};
 use crate::jobs::load::{Asset, select};
 use crate::jobs::map::Maps;
-use crate::jobs::nodes::{ignored_meshes, node_names};
-use crate::jobs::spec::matching;
+use crate::jobs::nodes::{ignored_meshes, joint_named};
 use crate::render::{Fault, Line};
 use crate::rig::props::{self, Prop};
-use crate::rig::{Body, Clip, Role, Sampler};
-use crate::{AddOptions, Error, Result};
+use crate::rig::{Body, Clip, Sampler};
+use crate::{AddOptions, Result};
 
 pub(super) struct Actor {
     pub asset: Asset,
@@ -156,18 +154,9 @@ impl Cast {
 }
 
 impl Actor {
-    /// By role, else by name, where a joint goes before a mesh of the same name.
     pub fn joint(&self, name: &str) -> Result<usize> {
-        let (nodes, names) = (&self.asset.character.skeleton.nodes, node_names(&self.asset.character));
-        let by_role = Role::parse(name).and_then(|role| self.body.as_ref()?.joint(role));
-        let by_name = || matching(name, &names).into_iter().min_by_key(|&node| !nodes[node].is_joint);
-        by_role.or_else(by_name).ok_or_else(|| {
-            let help = match nearest(name, names.iter().copied()) {
-                Some(near) => format!("did you mean \"{near}\"?"),
-                None => "`clipwright inspect` lists the joints and their roles".to_owned(),
-            };
-            Error::new(format!("there is no joint \"{name}\""), help).in_file(&self.asset.path)
-        })
+        joint_named(&self.asset.character, self.body.as_ref(), name)
+            .map_err(|error| error.in_file(&self.asset.path))
     }
 
     /// Two lines for each held prop that is drawn: its longest axis and its normal, as the clip first poses it.

@@ -9,7 +9,6 @@ mod beat;
 pub(crate) mod collision_mesh;
 mod cost;
 mod faces;
-mod fingers;
 mod fit;
 mod kdop;
 pub(crate) mod moves;

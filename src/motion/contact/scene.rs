@@ -10,7 +10,6 @@ use super::arm::{Arm, ArmPose, Socket, placement};
 use super::collision_mesh::CollisionMesh;
 use super::cost::matrix;
 use super::faces::{axes, body_face, fixed_face};
-use super::fingers::Fingers;
 use super::kdop::KDop;
 use super::moves::{Move, StrikerKind, TargetKind};
 use super::plan::Arms;
@@ -21,6 +20,7 @@ use crate::body::BodyModel;
 use crate::body::humanoid::{chest_zone, hand_zone, is_core};
 use crate::body::region::Kind;
 use crate::body::target_rig::{ModelPose, TargetRig};
+use crate::motion::fingers::{FIST, FLAT, Fingers};
 use crate::rig::props::Prop;
 use crate::rig::{Role, Side};
 use crate::{Error, Result};
@@ -98,9 +98,7 @@ impl<'a> Scene<'a> {
             shape_of(target_rig, holder.as_ref(), cast.target, StrikerKind::Palm),
         ];
         let mut pose = pose.clone();
-        for (fingers, arm) in fingers.iter().zip([Some(&arm), holder.as_ref()]) {
-            arm.into_iter().for_each(|arm| fingers.write(target_rig, &mut pose, arm, 1.0));
-        }
+        fingers.iter().for_each(|fingers| fingers.write(target_rig, &mut pose, 1.0));
         let shot = Snapshot::new(target_rig, &pose);
         let bulk = |arm: &Arm| {
             let hand = shot.solid(&flesh.patch(&[hand_zone(body, arm.side)]), arm.joints[2]);
@@ -257,7 +255,7 @@ impl<'a> Scene<'a> {
         for (posed, fingers) in posed.into_iter().zip(&self.fingers) {
             let Some((arm, posed)) = posed else { continue };
             arm.write(self.target_rig, pose, chest, &posed.bones);
-            fingers.write(self.target_rig, pose, arm, fraction);
+            fingers.write(self.target_rig, pose, fraction);
         }
     }
 
@@ -319,9 +317,11 @@ fn rigged(target_rig: &TargetRig, side: Side, prop: Option<&Prop>) -> Result<Arm
 /// A hand with a prop keeps the base clip's fingers, unless the prop hangs on one of them.
 fn shape_of(target_rig: &TargetRig, arm: Option<&Arm>, prop: Option<&Prop>, kind: StrikerKind) -> Fingers {
     match (arm, prop) {
-        (Some(arm), None) => Fingers::shaped(target_rig, arm, kind),
+        (Some(arm), None) => {
+            Fingers::shaped(target_rig, arm.side, if kind == StrikerKind::Palm { FLAT } else { FIST })
+        }
         (Some(arm), Some(prop)) if arm.stiff || target_rig.mover[prop.joint] != Some(arm.joints[2]) => {
-            Fingers::as_modelled(target_rig, arm)
+            Fingers::as_modelled(target_rig, arm.joints[2])
         }
         _ => Fingers::default(),
     }

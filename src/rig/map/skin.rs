@@ -49,14 +49,14 @@ pub(super) fn moved(matrix: Affine3A, sum: Vec4) -> Vec4 {
 }
 
 pub(super) fn body_meshes(character: &Character) -> impl Iterator<Item = &Mesh> {
-    character.meshes.iter().filter(|mesh| mesh.not_body.is_none())
+    character.meshes.iter().filter(|mesh| mesh.not_body.is_none() && character.equipped(mesh.node).is_none())
 }
 
 /// The extent of each node's skin, and whose skin it meets.
 pub(super) struct Patches {
     /// Per node, the corners of a box about the vertices that it moves most, in its own space.
     pub boxes: Vec<Option<(Vec3, Vec3)>>,
-    /// Pairs of nodes that fraction a vertex or an edge, the lower index first.
+    /// Pairs of nodes that share a vertex or an edge, the lower index first.
     seams: HashSet<(usize, usize)>,
 }
 

@@ -5,6 +5,7 @@ mod reach;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod whole;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use glam::Vec3;
 
 use self::islands::{Islands, Vertex};
 use self::reach::Arm;
+pub(crate) use self::shape::Shape;
 use super::skinning::Points;
 use super::{Body, Character, Mesh, Role, Side};
 
@@ -130,6 +132,7 @@ pub(crate) fn held(character: &Character, body: &Body) -> Vec<Prop> {
     let in_hand = |vertices: &Vec<Vertex>| {
         let node = character.meshes[vertices[0].0].node;
         matches!(holder(body, node), Some(Role::Hand(_)))
+            || character.equipped(node).is_some_and(|stored| !stored.slot.hands().is_empty())
     };
     let small: Vec<_> = rigid_meshes(character).into_iter().filter(in_hand).collect();
     found.retain(|vertices| small.iter().all(|mesh| !mesh.contains(&vertices[0])));
@@ -188,8 +191,12 @@ fn rigid_meshes(character: &Character) -> Vec<Vec<Vertex>> {
     {
         if mesh.skin.is_some() {
             (0..mesh.positions.len()).for_each(|vertex| skinned[character.owner(mesh, vertex).0] = true);
-        } else if let Some(joint) = skeleton.lineage(mesh.node).find(|&node| skeleton.nodes[node].is_joint) {
-            carriers[joint] = true;
+        } else {
+            match skeleton.lineage(mesh.node).find(|&node| skeleton.nodes[node].is_joint) {
+                _ if character.equipped(mesh.node).is_some() => {}
+                Some(joint) => carriers[joint] = true,
+                None => continue,
+            }
             by_node
                 .entry(mesh.node)
                 .or_default()
@@ -198,7 +205,9 @@ fn rigid_meshes(character: &Character) -> Vec<Vec<Vertex>> {
     }
     let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count();
     let bare = carriers.iter().zip(&skinned).filter(|&(&carries, &skinned)| carries && !skinned).count();
-    if bare > 4 || count(&skinned) == 0 { Vec::new() } else { by_node.into_values().collect() }
+    let has_spares = bare <= 4 && count(&skinned) > 0;
+    by_node.retain(|&node, _| has_spares || character.equipped(node).is_some());
+    by_node.into_values().collect()
 }
 
 /// Long or flat pieces that ride rigidly on a last joint with no role, such as a gun on a turret.

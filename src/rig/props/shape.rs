@@ -28,18 +28,10 @@ pub(crate) struct Blade {
 }
 
 impl Shape {
-    /// Whether it is broad and thin like a shield, rather than long like a blade or a staff.
-    pub fn is_plate(&self) -> bool {
-        self.size.y > 0.5 * self.size.x && self.size.z < 0.75 * self.size.y
-    }
-}
-
-impl Prop {
     /// Triangles count by their area, so that a finely modelled hilt does not tilt the blade.
-    pub fn shape(&self, world: &[Affine3A]) -> Shape {
-        let points: Vec<Vec3> = self.points.posed(world).map(Vec3::from).collect();
-        let mut samples = Vec::with_capacity(3 * self.triangles.len());
-        for [a, b, c] in self.triangles.iter().map(|corners| corners.map(|corner| points[corner as usize])) {
+    pub fn of(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        let mut samples = Vec::with_capacity(3 * triangles.len());
+        for [a, b, c] in triangles.iter().map(|corners| corners.map(|corner| points[corner as usize])) {
             // The midpoints of the edges integrate a quadratic over a triangle exactly.
             let area = (b - a).cross(c - a).length();
             samples.extend([a.midpoint(b), b.midpoint(c), c.midpoint(a)].map(|point| (point, area)));
@@ -58,7 +50,18 @@ impl Prop {
             let along = || points.iter().map(|point| point.dot(axis));
             along().fold(f32::MIN, f32::max) - along().fold(f32::MAX, f32::min)
         };
-        Shape { centre, axes, size: Vec3::from(axes.map(extent)) }
+        Self { centre, axes, size: Vec3::from(axes.map(extent)) }
+    }
+
+    /// Whether it is broad and thin like a shield, rather than long like a blade or a staff.
+    pub fn is_plate(&self) -> bool {
+        self.size.y > 0.5 * self.size.x && self.size.z < 0.75 * self.size.y
+    }
+}
+
+impl Prop {
+    pub fn shape(&self, world: &[Affine3A]) -> Shape {
+        Shape::of(&self.points.posed(world).map(Vec3::from).collect::<Vec<_>>(), &self.triangles)
     }
 
     /// The prop read as a blade, whose tip is the end further from the hand.
