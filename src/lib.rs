@@ -63,10 +63,12 @@ pub use jobs::inspect::report::{
 pub use jobs::inspect::{InspectOptions, inspect};
 pub use jobs::map::{MapReport, MappedJoint};
 pub use jobs::output::OutputOptions;
+pub use jobs::pair::{PartnerOptions, PartnerReport};
 pub use jobs::reweight::{ReweightOptions, ReweightReport, ReweightedProp, reweight};
 pub use jobs::sfx::{SfxOptions, SfxReport, SoundFlag, SoundReport, sfx};
 pub use jobs::sheet::{DrawnClip, SheetOptions, SheetReport, sheet};
 pub use jobs::stride::{ClipStride, PhasedFootfall, StrideOptions, StrideReport, stride};
+pub use motion::secondary::{SecondaryMotion, SecondaryOptions};
 pub use render::View;
 pub use rig::facts::{ClipFacts, Event, Footfall};
 pub use rig::role::Side;

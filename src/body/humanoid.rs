@@ -139,7 +139,7 @@ pub(super) fn colliders(rig: &TargetRig, regions: &[Region]) -> (Vec<Collider>, 
         let is_alone = match region.kind {
             Kind::Skin => !is_core(region.zone),
             Kind::Held => true,
-            Kind::Worn => !drapes(rig, region),
+            Kind::Worn => rig.joints[region.joint].pivot.is_none() && !drapes(rig, region),
             Kind::Loose => false,
         };
         groups.extend(is_alone.then(|| vec![region]));

@@ -81,7 +81,8 @@ impl<'a> BodyModel<'a> {
 
     /// The regions of those zones, but for what is worn there.
     pub fn regions_of(&self, zones: &[Role]) -> Vec<usize> {
-        let fits = |region: &Region| zones.contains(&region.zone) && !region.kind.yields();
+        let fits =
+            |region: &Region| zones.contains(&region.zone) && !region.kind.yields() && !region.gives_way;
         (0..self.regions.len()).filter(|&index| fits(&self.regions[index])).collect()
     }
 }

@@ -17,6 +17,11 @@ use crate::rig::{Role, Side};
 /// or more.
 const SKULL: f32 = 1.5;
 const SMALLEST_SKULL: f32 = 0.13;
+/// What is nearer than this (m) to the pivot of a cape or of hair cannot swing far.
+const ROOT: f32 = 0.2;
+
+/// A region's zone, its kind, and its node if it is a prop.
+type Key = (Role, Kind, Option<usize>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
@@ -40,6 +45,8 @@ pub(crate) struct Region {
     /// Fingers count as their hand, toes as their foot and collarbones as the chest.
     pub zone: Role,
     pub kind: Kind,
+    /// Whether secondary motion moves it out of the floor, so that the body need not.
+    pub gives_way: bool,
     /// The node that the user knows it by.
     pub node: usize,
     /// The joint that moves most of it.
@@ -65,9 +72,13 @@ pub(super) fn partition(rig: &TargetRig, props: &[Prop], ignored: &[usize]) -> V
                 continue;
             };
             let place = || position(rig, (index, vertex));
-            // On a chain of its own above the hips, which no clip of ours moves. A hem hangs from the hips.
+            // On a chain of its own above the hips. A hem hangs from the hips.
             let dangles = || {
-                let own = rig.body.tree.lineage(owner).take_while(|&node| node != rig.joints[joint].node);
+                let is_body = |node: usize| {
+                    rig.mover[node]
+                        .is_some_and(|j| rig.joints[j].node == node && rig.joints[j].pivot.is_none())
+                };
+                let own = rig.body.tree.lineage(owner).take_while(|&node| !is_body(node));
                 mesh.skin.is_some() && own.count() > 1 && zone != Role::Hips && humanoid::is_core(zone)
             };
             let key = match (prop_of[index][vertex].map(|prop| &props[usize::from(prop)]), zone) {
@@ -86,17 +97,18 @@ pub(super) fn partition(rig: &TargetRig, props: &[Prop], ignored: &[usize]) -> V
                 _ if dangles() => (zone, Kind::Loose, None),
                 _ => (zone, Kind::Skin, None),
             };
-            groups.entry(key).or_default().push((index, vertex));
+            let gives_way = rig.joints[joint].pivot.is_some_and(|pivot| place().distance(pivot) > ROOT);
+            groups.entry((key, gives_way)).or_default().push((index, vertex));
         }
     }
-    let hat = groups.get_mut(&(Role::Head, Kind::Skin, None)).map(|head| take_hat(rig, head));
+    let hat = groups.get_mut(&((Role::Head, Kind::Skin, None), false)).map(|head| take_hat(rig, head));
     if let Some(hat) = hat.filter(|hat| !hat.is_empty()) {
-        groups.entry((Role::Head, Kind::Worn, None)).or_default().extend(hat);
+        groups.entry(((Role::Head, Kind::Worn, None), false)).or_default().extend(hat);
     }
     for side in Side::BOTH {
-        groups.entry((Role::Foot(side), Kind::Skin, None)).or_default();
+        groups.entry(((Role::Foot(side), Kind::Skin, None), false)).or_default();
     }
-    let region = |((zone, kind, prop), vertices): ((Role, Kind, Option<usize>), Vec<_>)| {
+    let region = |(((zone, kind, prop), gives_way), vertices): ((Key, bool), Vec<_>)| {
         let surface = match zone {
             Role::Foot(side) if vertices.is_empty() => Sole::stand_in(rig.body, &rig.anatomy, side),
             _ => Surface::of(character, vertices.iter().copied()),
@@ -107,6 +119,7 @@ pub(super) fn partition(rig: &TargetRig, props: &[Prop], ignored: &[usize]) -> V
         Some(Region {
             zone,
             kind,
+            gives_way,
             node: prop.unwrap_or(most),
             joint: rig.mover[most]?,
             vertices,

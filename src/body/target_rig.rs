@@ -19,6 +19,13 @@ pub(crate) struct ModelPose {
     pub positions: Vec<Vec3>,
 }
 
+impl ModelPose {
+    /// The same pose on a rig that is [`scaled`](TargetRig::scaled).
+    pub fn scale(&mut self, by: f32) {
+        self.positions.iter_mut().for_each(|position| *position *= by);
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Drive {
     /// Follows that part of a canonical motion.
@@ -39,6 +46,8 @@ pub(crate) struct Joint {
     pub rest: Vec3,
     /// Whether its translation is keyed.
     pub slides: bool,
+    /// In a cape, a tail or hair: what all of that swings about, in the reference pose.
+    pub pivot: Option<Vec3>,
     /// The joints that it carries, directly or not.
     pub carried: Range<usize>,
 }
@@ -52,8 +61,11 @@ pub(crate) struct Rigging {
     pub sliding: Vec<usize>,
     /// Joints that keep their reference pose, such as fingers that carry a prop.
     pub still: Vec<usize>,
+    /// The nodes of secondary motion, each with its [`Joint::pivot`].
+    pub swinging: Vec<(usize, Vec3)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct TargetRig<'a> {
     pub character: &'a Character,
     pub body: &'a Body,
@@ -90,7 +102,9 @@ impl<'a> TargetRig<'a> {
         for (node, twist) in twist::find(character, skeleton, &anatomy, &rest) {
             drives.entry(node).or_insert(Drive::Twist(twist));
         }
-        for &node in adopted.iter().chain(&rigging.sliding) {
+        for &node in
+            adopted.iter().chain(&rigging.sliding).chain(rigging.swinging.iter().map(|(node, _)| node))
+        {
             drives.entry(node).or_insert(Drive::Ride);
         }
 
@@ -108,7 +122,9 @@ impl<'a> TargetRig<'a> {
             let slides =
                 adopted.contains(&node) || rigging.sliding.contains(&node) || node == hips && rider.is_none();
             let (drive, rest) = (drives[&node], rest[node].translation.into());
-            joints.push(Joint { node, drive, carrier, rest, slides, carried: index + 1..index + 1 });
+            let own = rigging.swinging.iter().find(|(own, _)| *own == node).map(|&(_, pivot)| pivot);
+            let pivot = own.or(carrier.and_then(|carrier: usize| joints[carrier].pivot));
+            joints.push(Joint { node, drive, carrier, rest, slides, pivot, carried: index + 1..index + 1 });
             let mut above = carrier;
             while let Some(joint) = above {
                 (joints[joint].carried.end, above) = (index + 1, joints[joint].carrier);
@@ -119,7 +135,15 @@ impl<'a> TargetRig<'a> {
         }
         let root = rigging.root.map(|node| {
             let rest = rest[node].translation.into();
-            joints.push(Joint { node, drive: Drive::Ride, carrier: None, rest, slides: true, carried: 0..0 });
+            joints.push(Joint {
+                node,
+                drive: Drive::Ride,
+                carrier: None,
+                rest,
+                slides: true,
+                pivot: None,
+                carried: 0..0,
+            });
             joints.len() - 1
         });
 
@@ -129,6 +153,15 @@ impl<'a> TargetRig<'a> {
             mover[node] = mover[node].or(skeleton.parent(node).and_then(|parent| mover[parent]));
         }
         Self { character, body, anatomy, joints, root, mover, rest }
+    }
+
+    /// The same rig at another size, to stand beside a second character.
+    pub fn scaled(&self, by: f32) -> Self {
+        let (mut rig, scale) = (self.clone(), Affine3A::from_scale(Vec3::splat(by)));
+        rig.joints.iter_mut().for_each(|joint| joint.rest *= by);
+        rig.anatomy.segments.iter_mut().for_each(|segment| segment.place *= by);
+        rig.rest.iter_mut().chain([&mut rig.anatomy.to_body]).for_each(|matrix| *matrix = scale * *matrix);
+        rig
     }
 
     /// The joint that has a role.

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::footing::{Footing, Hull};
+use super::grip::two_handed;
 use super::leeway::Leeway;
 use super::motion::Motion;
 use super::posture::Posture;
 use super::steps::Steps;
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant, Origin};
+use crate::body::palm::SLANT;
 use crate::measure::anatomy::{BodyPart, Limb};
 use crate::measure::canonical::{CanonicalMotion, LEG};
+use crate::rig::equipment::Kind;
 use crate::rig::rotations::{angle_between, arc, twist_about};
 use crate::rig::{Role, Side};
 
@@ -72,7 +75,7 @@ pub(super) const ENDS: Check = Check {
     id: "end-turn",
     limit: Limit::AtMost(40.0),
     measure: Measure::Clip(|case| {
-        turns(case, &ENDS, |_| Limb::all().map(|limb| BodyPart::Role(limb.roles[2])).into())
+        turns(case, &ENDS, |_| free_limbs(case).iter().map(|limb| BodyPart::Role(limb.roles[2])).collect())
     }),
     fault: Fault {
         name: "a hand turned 120° from the source's",
@@ -82,6 +85,18 @@ pub(super) const ENDS: Check = Check {
         name: "a foot turned 120° from the source's",
         plant: |mutant| turn(mutant, Role::Foot(Side::Left), 120.0),
     }],
+    ..DIRECTION
+};
+
+pub(super) const AIM: Check = Check {
+    id: "prop-aim",
+    limit: Limit::AtMost(25.0),
+    measure: Measure::Clip(aim),
+    advice: "choose a clip that was made for two hands, or give the prop less `spacing` or one hand",
+    fault: Fault {
+        name: "a two-handed prop that is tipped 70°",
+        plant: |mutant| mutant.turn(Role::Hand(Side::Right), Vec3::Y, |_| 70.0),
+    },
     ..DIRECTION
 };
 
@@ -104,11 +119,34 @@ struct Pair<'a> {
     bone: Vec3,
 }
 
+/// Arms that hold one prop between them go where it does, and `prop-aim` judges that.
+fn free_limbs(case: &Case) -> Vec<Limb> {
+    Limb::all()[..if two_handed(case).is_some() { 2 } else { 4 }].to_vec()
+}
+
+/// How far a two-handed prop points from where the source's right hand would point it.
+fn aim(case: &Case) -> Finding {
+    let Some(stored) = two_handed(case) else {
+        return Finding::NotApplicable("it holds no prop in both hands");
+    };
+    let (Origin::Retargeted(_), Some(motion)) = (case.origin, Motion::of(case)) else { return NO_SOURCE };
+    let Some(want) = &motion.source else { return NO_SOURCE };
+    let (hand, fingers) = (Role::Hand(Side::Right), Limb::arm(Side::Right).direction);
+    let pair = Pair {
+        part: BodyPart::Role(hand),
+        node: motion.anatomy.segment(hand).node,
+        want: Cow::from(&want.track(hand).rotations),
+        got: &motion.canonical.track(hand).rotations,
+        bone: if stored.kind == Kind::Gun { fingers } else { (Vec3::Z + SLANT * fingers).normalize() },
+    };
+    worst_mean(case, &AIM, None, &motion, vec![pair], |want, got, bone| apart(want, got, bone)[0])
+}
+
 fn limbs(case: &Case, check: &Check, error: fn(Quat, Quat, Vec3) -> f32) -> Finding {
     let (Origin::Retargeted(_), Some(motion)) = (case.origin, Motion::of(case)) else { return NO_SOURCE };
     let Some(want) = &motion.source else { return NO_SOURCE };
     let is_real = |&(limb, at): &(Limb, usize)| motion.anatomy.segment(limb.roles[at]).real;
-    let bones = Limb::all().into_iter().flat_map(|limb| [(limb, 0), (limb, 1)]).filter(is_real);
+    let bones = free_limbs(case).into_iter().flat_map(|limb| [(limb, 0), (limb, 1)]).filter(is_real);
     let pair = |(limb, at): (Limb, usize)| {
         let (role, middle) = (limb.roles[at], motion.anatomy.segment(limb.roles[1]));
         let flex = if middle.real { middle.flex } else { 0.0 };
@@ -133,7 +171,7 @@ fn limbs(case: &Case, check: &Check, error: fn(Quat, Quat, Vec3) -> f32) -> Find
 }
 
 /// `parts` gives the same segments of either motion.
-fn turns(case: &Case, check: &Check, parts: fn(&CanonicalMotion) -> Vec<BodyPart>) -> Finding {
+fn turns(case: &Case, check: &Check, parts: impl Fn(&CanonicalMotion) -> Vec<BodyPart>) -> Finding {
     let (Origin::Retargeted(source), Some(motion)) = (case.origin, Motion::of(case)) else {
         return NO_SOURCE;
     };

@@ -9,6 +9,7 @@ mod excuse;
 mod finding;
 mod floor;
 mod footing;
+mod grip;
 mod hinges;
 mod hover;
 mod keys;
@@ -18,6 +19,7 @@ mod marks;
 mod mesh;
 mod motion;
 mod mutant;
+mod partner;
 mod parts;
 mod penetration;
 mod pops;
@@ -48,6 +50,7 @@ pub(crate) use advice::Job;
 pub(crate) use finding::{Figure, Finding, Flaw};
 pub(crate) use marks::marks;
 pub(crate) use mutant::Mutant;
+pub(crate) use partner::Company;
 pub(crate) use run::{Groundwork, run};
 pub(crate) use spring::verify_gate;
 pub(crate) use subject::{Base, Case, Origin, Setup, Source, Subject};
@@ -96,9 +99,12 @@ const GENERAL: &[Check] = &[
     likeness::PELVIS,
 ];
 
+/// Those of equipped props, of secondary motion and of pairs.
+const STAGED: &[Check] = &[grip::CHECK, likeness::AIM, pops::SECONDARY, partner::GAP, partner::CROSS];
+
 /// Every check, in the order of the report.
 pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
-    [GENERAL, contact::CHECKS, spring::CHECKS].into_iter().flatten()
+    [GENERAL, contact::CHECKS, spring::CHECKS, STAGED].into_iter().flatten()
 }
 
 /// The ids that a criteria file may name.

@@ -4,8 +4,9 @@ use glam::{Quat, Vec3};
 
 use super::motion::{Motion, NO_BODY, degrees, step};
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant};
+use crate::body::humanoid::is_core;
 use crate::measure::timeline::{Timeline, quantile};
-use crate::rig::{Role, Side};
+use crate::rig::{Property, Role, Sampler, Side};
 
 /// Frames of the 60 Hz timeline in one frame at 30 Hz, the usual rate of keys.
 const SPAN: usize = 2;
@@ -42,6 +43,16 @@ pub(super) const JITTER: Check = Check {
     advice: "smooth that joint's keys",
     fault: Fault { name: "an arm that trembles by 20°", plant: shake },
     ..ROTATION
+};
+
+pub(super) const SECONDARY: Check = Check {
+    id: "secondary-jitter",
+    limit: Limit::AtMost(2.0),
+    blame: Blame::Copied,
+    measure: Measure::Clip(secondary),
+    advice: "stiffen that chain, or turn it off",
+    fault: Fault { name: "a cape or hair that trembles by 10°", plant: flutter },
+    ..JITTER
 };
 
 /// Per step, the square of how far it is from both the step before it and the step after it. A move that starts or
@@ -106,6 +117,46 @@ fn jitter(case: &Case) -> Finding {
         (1..=SPAN).for_each(|span| tremble(&mut figure, timeline, rotations, span, node));
     }
     figure.into()
+}
+
+/// The nodes that a clip turns and that hang from the trunk or the head, with no part of the body on them.
+fn dangling(case: &Case) -> Vec<usize> {
+    let Some(body) = case.body else { return Vec::new() };
+    let role_of = |node: usize| body.roles.iter().find(|(_, own)| **own == node).map(|(&role, _)| role);
+    let dangles = |&node: &usize| {
+        !body.roles.values().any(|&joint| body.tree.is_under(joint, node))
+            && body.tree.lineage(node).find_map(role_of).is_some_and(is_core)
+    };
+    let turning = case.clip.channels.iter().filter(|c| c.property == Property::Rotation && c.times.len() > 2);
+    turning.map(|channel| channel.node).filter(dangles).collect()
+}
+
+/// As [`jitter`], of each such node against its parent.
+fn secondary(case: &Case) -> Finding {
+    let (nodes, timeline) = (dangling(case), Timeline::new(case.clip.duration(), 1));
+    if nodes.is_empty() {
+        return Finding::NotApplicable("no cape, tail or hair moves in it");
+    } else if timeline.duration < 1.25 * TREMBLE {
+        return TOO_SHORT;
+    }
+    let (mut figure, mut pose) = (case.figure(&SECONDARY), case.character.skeleton.rest_pose());
+    for node in nodes {
+        let mut sampler = Sampler::only(case.clip, &[node]);
+        let rotation = |frame: usize| {
+            sampler.sample(timeline.time(frame), &mut pose);
+            pose[node].rotation
+        };
+        let rotations: Vec<_> = timeline.frames().map(rotation).collect();
+        (1..=SPAN).for_each(|span| tremble(&mut figure, timeline, &rotations, span, node));
+    }
+    figure.into()
+}
+
+fn flutter(mutant: &mut Mutant) {
+    if let Some(&node) = dangling(&mutant.case()).first() {
+        let angle = |time: f32| 5_f32.to_radians() * (30.0 * std::f32::consts::PI * time).cos();
+        mutant.edit(node, |time, local| local.rotation *= Quat::from_rotation_x(angle(time)));
+    }
 }
 
 /// Over frames that are `span` apart.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use glam::Affine3A;
 
 use super::excuse::SAME_FLAW;
-use super::{Check, Figure, Job};
+use super::{Check, Company, Figure, Job};
 use crate::Result;
 use crate::formats::criteria::{Criteria, Rule};
 use crate::measure::source_rig::SourceRig;
@@ -29,6 +29,8 @@ pub(crate) struct Setup<'a> {
     pub rig: Option<&'a str>,
     /// The file that this one was made from.
     pub base: Option<Base<'a>>,
+    /// Where the partners of its clips are.
+    pub company: Option<Company<'a>>,
     /// Whether the clips were added to a character that was there before, whose own flaws are then only warnings.
     pub added: bool,
     /// Whether to plant every fault as well.
@@ -50,6 +52,7 @@ impl<'a> Setup<'a> {
             criteria,
             rig: None,
             base: None,
+            company: None,
             added: true,
             prove: false,
             job: Job::Add,

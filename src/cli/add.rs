@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Console;
 use super::clips::{OutputArgs, cells, closing};
 use super::console::{counted, table};
+use super::partner::{self, PartnerArgs, SecondaryArgs};
 use crate::{AddOptions, AddReport, AddedClip, Edits, Progress, Result, RootMotion};
 
 /// Put clips from any skeleton on a character, with the feet planted
@@ -52,6 +53,10 @@ pub(super) struct Args {
     no_bake: bool,
     #[command(flatten)]
     edits: EditArgs,
+    #[command(flatten)]
+    secondary: SecondaryArgs,
+    #[command(flatten)]
+    partner: PartnerArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -158,6 +163,8 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
         criteria: args.criteria,
         rig: args.rig,
         no_bake: args.no_bake,
+        secondary: args.secondary.into(),
+        partner: args.partner.options(),
         progress: Progress::new(move |_, total| {
             shown.set_length(total as u64);
             shown.inc(1);
@@ -196,5 +203,6 @@ fn text(report: &AddReport) -> Vec<String> {
     lines.push("Clips:".to_owned());
     lines.extend(table(&report.clips.iter().map(row).collect::<Vec<_>>()));
     lines.extend(closing(&report.checks, &report.notes, &report.output, report.clips.len()));
+    lines.extend(report.partner.iter().flat_map(partner::lines));
     lines
 }

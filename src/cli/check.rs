@@ -43,12 +43,15 @@ pub(super) struct Args {
     /// Leave this node's meshes out
     #[arg(long, value_name = "NODE")]
     ignore: Vec<String>,
+    /// The file that holds the partners of clips for two
+    #[arg(long, value_name = "FILE")]
+    with: Option<PathBuf>,
 }
 
 /// Returns whether every check passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let Args { file, base, replace, criteria, prove, source, rig, map, ignore } = args;
-    let options = CheckOptions { base, replace, criteria, prove, sources: source, rig, map, ignore };
+    let Args { file, base, replace, criteria, prove, source, rig, map, ignore, with } = args;
+    let options = CheckOptions { base, replace, criteria, prove, sources: source, rig, map, ignore, with };
     let report = crate::check(&file, &options)?;
     console.report(&report, text);
     Ok(report.checks.passed)

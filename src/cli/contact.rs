@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::clips::{OutputArgs, closing};
+use super::partner::{self, PartnerArgs, SecondaryArgs};
 use crate::{ContactOptions, ContactReport, Result};
 
 /// Author a move in which a hand or a prop meets something: sword on shield, hand on prop
@@ -14,6 +15,7 @@ use crate::{ContactOptions, ContactReport, Result};
     mut_arg("path", |output| output.required(false).required_unless_present("print")),
     after_help = "Examples:
   clipwright contact hero.glb shield-bash --over \"library.glb::Idle_Loop\" -o hero.bash.glb
+  clipwright contact hero.glb handshake --with king.glb --over Idle -o hero.greet.glb
   clipwright contact --print clap > applause.toml
   clipwright contact hero.glb applause.toml --over Idle --sheet clap.png -o hero.clap.glb"
 )]
@@ -21,7 +23,8 @@ pub(super) struct Args {
     /// The rigged character: GLB, glTF, VRM or FBX
     #[arg(required_unless_present = "print")]
     character: Option<PathBuf>,
-    /// shield-bash, hand-on-prop, two-hand-grip, chest-thump, clap, or a move file
+    /// shield-bash, hand-on-prop, two-hand-grip, chest-thump, clap, a move file, or with
+    /// --with: shield-blow, handshake, high-five
     #[arg(required_unless_present = "print", value_name = "MOVE")]
     contact_move: Option<PathBuf>,
     /// The base clip: FILE[::CLIP], or the name of one of the character's own
@@ -53,6 +56,10 @@ pub(super) struct Args {
     /// Print a built-in move's file, to save and edit
     #[arg(long, value_name = "MOVE", conflicts_with_all = ["character", "over", "path"])]
     print: Option<String>,
+    #[command(flatten)]
+    secondary: SecondaryArgs,
+    #[command(flatten)]
+    partner: PartnerArgs,
 }
 
 /// Returns whether every check passed.
@@ -74,6 +81,8 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
         map,
         criteria,
         ignore,
+        secondary: args.secondary.into(),
+        partner: args.partner.options(),
     };
     let report = crate::contact(character, contact_move, &over, &output.path, &options)?;
     console.report(&report, text);
@@ -89,6 +98,7 @@ fn text(report: &ContactReport) -> Vec<String> {
         lines.push(format!("  {} at {} s", events[0].name, times.join(", ")));
     }
     lines.extend(closing(&report.checks, &report.notes, &report.output, 1));
+    lines.extend(report.partner.iter().flat_map(partner::lines));
     lines.extend(report.sheet.iter().map(|sheet| format!("Wrote {}.", sheet.display())));
     lines
 }

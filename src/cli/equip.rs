@@ -53,7 +53,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
 
 fn text(report: &EquipReport) -> Vec<String> {
     let lines = |prop: &EquippedProp| {
-        let EquippedProp { node, slot, joint, kind, length, scale, grip, .. } = prop;
+        let EquippedProp { joint, scale, .. } = prop;
         let size = match prop.sizing {
             "kept" => "its own size".to_owned(),
             "converted" => format!("scaled by {scale}, since it is in other units"),
@@ -61,10 +61,7 @@ fn text(report: &EquipReport) -> Vec<String> {
             _ => format!("scaled by {scale:.3}"),
         };
         let ways: Vec<_> = prop.directions.iter().map(|(part, way)| format!("{part} {way}")).collect();
-        [
-            format!("  {node}=>{slot},kind={kind},length={length:.3},grip={grip:.2}"),
-            format!("    on {}; {size}; in its file, {}", joint.name, ways.join(" and ")),
-        ]
+        [format!("  {prop}"), format!("    on {}; {size}; in its file, {}", joint.name, ways.join(" and "))]
     };
     let wrote =
         format!("Wrote {} with {}.", report.output.display(), counted(report.props.len(), "new prop"));

@@ -53,6 +53,7 @@ fn file(file: &InspectedFile) -> Vec<String> {
         ("map", file.map.as_ref().map(|map| map.to_string()).or(file.unmapped.clone()).unwrap_or_default()),
     ];
     rows.extend(file.props.iter().map(|found| ("prop", prop(found))));
+    rows.extend(file.chains.iter().map(|nodes| ("chain", nodes.join(", "))));
     rows.extend(file.proposed_rig.iter().map(|rig| ("rig file", rig.trim_end().to_owned())));
     rows.push(("grafts onto", listed(&file.grafts_onto)));
     rows.extend(file.notes.iter().map(|note| ("note", note.clone())));

@@ -14,6 +14,7 @@ mod export;
 mod graft;
 mod init;
 mod inspect;
+mod partner;
 mod reweight;
 mod sfx;
 mod sheet;

@@ -52,6 +52,9 @@ pub(super) struct Args {
     /// Draw the axes of held props
     #[arg(long)]
     props: bool,
+    /// The file that holds the partners of clips for two
+    #[arg(long, value_name = "FILE", conflicts_with = "on")]
+    with: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -86,10 +89,21 @@ impl ViewName {
 
 /// A picture judges nothing, so it always passes.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let Args { clips, output, on, ignore, armature, views, poses, size, at, joint, props } = args;
+    let Args { clips, output, on, ignore, armature, views, poses, size, at, joint, props, with } = args;
     let views = views.into_iter().map(ViewName::view).collect();
-    let options =
-        SheetOptions { force: console.force, on, ignore, armature, views, poses, size, at, joint, props };
+    let options = SheetOptions {
+        force: console.force,
+        on,
+        ignore,
+        armature,
+        views,
+        poses,
+        size,
+        at,
+        joint,
+        props,
+        with,
+    };
     console.report(&crate::sheet(&clips, output, &options)?, text);
     Ok(true)
 }

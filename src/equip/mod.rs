@@ -10,6 +10,7 @@ use glam::Vec3;
 pub(crate) use self::size::Sizing;
 use crate::body::BodyModel;
 use crate::body::palm::Palm;
+use crate::measure::anatomy::Limb;
 use crate::measure::form::Form;
 use crate::rig::equipment::{Equipment, Kind, Slot, VERSION};
 use crate::rig::props::Prop;
@@ -75,9 +76,12 @@ pub(crate) fn fit(
         let help = "give it to leftHand, or say what it is, as in `bothHands,kind=pole`";
         return Err(Error::new(format!("it looks like a {}, which one hand holds", form.kind), help));
     }
+    let [shoulder, elbow, wrist] =
+        Limb::arm(palm.side).roles.map(|role| model.rig.anatomy.segment(role).place);
+    let arm_length = shoulder.distance(elbow) + elbow.distance(wrist);
     let (scale, sizing) = match wishes.length {
         Some(length) => (length / form.size().x, Sizing::Given),
-        None => size::guess(&form, unit, &palm, is_two_handed),
+        None => size::guess(&form, unit, (&palm, arm_length), is_two_handed),
     };
     let metres = scale * unit;
     let grip = wishes.grip.unwrap_or(form.usual_grip(palm.width / (metres * form.size().x), is_two_handed));

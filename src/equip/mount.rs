@@ -109,11 +109,11 @@ impl Mount<'_> {
         let ([long, wide, face], size, centre) = (self.form.axes(), self.form.size(), self.form.centre());
         let radius =
             |point: Vec3| ((point - centre).dot(long) / size.x).hypot((point - centre).dot(wide) / size.y);
-        let is_middle = |point: &&Vec3| radius(**point) < 0.5 * HANDLE;
-        let rest = self.surface.points.iter().filter(|point| !is_middle(point));
-        let back = rest.map(|point| point.dot(face)).fold(f32::MAX, f32::min);
-        let is_handle = |corner: &u32| self.surface.points[*corner as usize].dot(face) < back;
-        self.surface.triangles.iter().copied().filter(|corners| !corners.iter().any(is_handle)).collect()
+        let is_handle = |corner: &u32| {
+            let point = self.surface.points[*corner as usize];
+            radius(point) < 0.5 * HANDLE && (point - centre).dot(face) < 0.15 * size.z
+        };
+        self.surface.triangles.iter().copied().filter(|corners| !corners.iter().all(is_handle)).collect()
     }
 
     /// Moves a placed prop along `out` until those of its `triangles` rest on the zones.

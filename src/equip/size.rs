@@ -5,8 +5,10 @@ use crate::measure::form::Form;
 use crate::rig::equipment::Kind;
 
 /// A hand closes round a handle up to this many times its own width across, and carries a shield this deep.
-const THICKEST: f32 = 0.85;
+const THICKEST: f32 = 0.72;
 const DEEPEST: f32 = 2.4;
+/// The other hand reaches round a shield that is up to this many arms wide.
+const WIDEST: f32 = 1.6;
 /// What one unit of a prop may be in the character's: either file is in centimetres, millimetres or inches.
 const UNITS: [f32; 5] = [0.01, 0.001, 100.0, 1000.0, 0.0254];
 /// A prop that is this many times too long or too short is in other units, and not just of another pack.
@@ -45,13 +47,17 @@ pub(super) fn is_short_pole(form: &Form, unit: f32) -> bool {
 }
 
 /// The character's units for each of the prop's.
-pub(super) fn guess(form: &Form, unit: f32, palm: &Palm, is_two_handed: bool) -> (f32, Sizing) {
+pub(super) fn guess(
+    form: &Form,
+    unit: f32,
+    (palm, arm_length): (&Palm, f32),
+    is_two_handed: bool,
+) -> (f32, Sizing) {
     let ([least, usual, most], length) = (lengths(form, is_two_handed), form.size().x * unit);
-    let bulk = match form.kind {
-        Kind::Shield => form.size().z / DEEPEST,
-        _ => 2.0 * form.handle_at(form.usual_grip(0.0, false).clamp(0.05, 0.95) - 0.02).radius / THICKEST,
-    };
-    let largest = palm.width / (bulk * unit);
+    let largest = match form.kind {
+        Kind::Shield => (DEEPEST * palm.width / form.size().z).min(WIDEST * arm_length / form.size().y),
+        _ => THICKEST * palm.width / (2.0 * form.handle_at(form.usual_grip(0.08, is_two_handed)).radius),
+    } / unit;
     let suits = |scale: &f32| (least..most).contains(&(scale * length)) && *scale <= largest;
     let is_in_other_units = !(least / OTHER_UNITS..most * OTHER_UNITS).contains(&length);
     match UNITS.into_iter().find(suits) {

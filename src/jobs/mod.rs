@@ -16,6 +16,7 @@ pub(crate) mod load;
 pub(crate) mod map;
 pub(crate) mod nodes;
 pub(crate) mod output;
+pub(crate) mod pair;
 pub(crate) mod reweight;
 pub(crate) mod rig;
 pub(crate) mod sfx;

@@ -1,5 +1,7 @@
 //! The shapes that a hand is given: flat, a fist, or closed round a handle.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec2, Vec3};
 
 use crate::body::palm::Palm;
@@ -13,6 +15,8 @@ use crate::rig::{Role, Side, slerp};
 
 /// Radians by which each segment of a finger may curl against the one before it.
 const CURL: [[f32; 2]; 3] = [[0.1, 1.55], [0.2, 1.75], [0.15, 1.25]];
+/// Radians by which each segment of the thumb may point from the fingers' way toward the palm's.
+const OPPOSED: [[f32; 2]; 3] = [[0.3, 1.3], [0.0, 1.3], [-0.6, 1.1]];
 /// A finger that was modelled with this much curl (rad) is closed already.
 const CLOSED: f32 = 0.9;
 /// What is within this many widths of the hand from its hollow may be the handle.
@@ -70,9 +74,13 @@ impl Fingers {
             let (low, high) = cuts
                 .filter(is_near)
                 .fold((Vec2::MAX, Vec2::MIN), |(low, high), cut| (low.min(cut), high.max(cut)));
-            match low.x < high.x {
-                true => (low.midpoint(high), 0.25 * (high - low).element_sum()),
-                false => (across(palm, hollow), 0.008),
+            match high - low {
+                _ if low.x >= high.x => (across(palm, hollow), 0.008),
+                // A stock runs along the fingers, and the hand closes where it would on a rod.
+                size if size.x > 1.5 * size.y => {
+                    (low.midpoint(high).with_x(across(palm, hollow).x), 0.5 * size.y)
+                }
+                size => (low.midpoint(high), 0.25 * size.element_sum()),
             }
         })
     }
@@ -107,7 +115,8 @@ impl Fingers {
             let ((centre, radius), mut joint) = (circle(index), across(palm, first.place));
             for (at, inward) in [0.35, 0.05, -0.3].into_iter().enumerate() {
                 let length = length(&chain, at, palm);
-                let way = tangent(centre - joint, radius + palm.flesh, length, -1.0);
+                let wanted = tangent(centre - joint, radius + palm.flesh, length, -1.0).to_angle();
+                let way = Vec2::from_angle(wanted.clamp(OPPOSED[at][0], OPPOSED[at][1]));
                 (thumb[at], joint) = (Vec3::new(way.x, -way.y, inward), joint + way * length);
             }
         }
@@ -137,11 +146,23 @@ impl Fingers {
         Self(hand, rotations)
     }
 
+    /// The shape of those joints alone.
+    pub fn only(&self, joints: Range<usize>) -> Self {
+        Self(self.0, self.1.iter().copied().filter(|(joint, _)| joints.contains(joint)).collect())
+    }
+
     /// Takes the hand `fraction` of the way to this shape.
     pub fn write(&self, rig: &TargetRig, pose: &mut ModelPose, fraction: f32) {
-        let hand = pose.rotations[self.0];
+        // Joint by joint, since a fingertip turns more than half a turn against the hand.
+        let (hand, mut done) = (pose.rotations[self.0], Vec::<(usize, [Quat; 2])>::new());
         for &(joint, turn) in &self.1 {
-            pose.rotations[joint] = slerp(pose.rotations[joint], hand * turn, fraction);
+            let (above, ends) =
+                (rig.joints[joint].carrier.unwrap_or(0), [pose.rotations[joint], hand * turn]);
+            let bases =
+                done.iter().find(|(own, _)| *own == above).map_or([pose.rotations[above]; 2], |own| own.1);
+            let [from, to] = [0, 1].map(|end| bases[end].inverse() * ends[end]);
+            pose.rotations[joint] = pose.rotations[above] * slerp(from, to, fraction);
+            done.push((joint, ends));
         }
         if !self.1.is_empty() {
             rig.hang(pose, self.0);

@@ -1,8 +1,11 @@
-//! The pipeline from canonical motion to keys on one character: retarget, set goals, solve, move the root, bake.
+//! The pipeline from canonical motion to keys on one character: retarget, set goals, solve, move the root, add
+//! secondary motion, bake.
 
 use super::bake::Baker;
+use super::contact::two_handed;
 use super::fingers::{self, Fingers};
 use super::root::{self, RootMotion};
+use super::secondary::{Secondary, Strand};
 use super::sequence::PoseSequence;
 use super::spring::bake::{Pressed, SpringLegs, Sprung};
 use super::spring::curve::Curve;
@@ -12,6 +15,8 @@ use crate::body::{BodyModel, ChainRole};
 use crate::measure::anatomy::Limb;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::footfalls::Ground;
+use crate::rig::equipment::Slot;
+use crate::rig::props::Prop;
 use crate::rig::rotations::angle_between;
 use crate::rig::{Clip, Property, Side, props};
 use crate::solve::{Goals, Motion, Solver, Unmet};
@@ -24,6 +29,10 @@ pub(crate) struct Retargeter<'a> {
     pub target_rig: &'a TargetRig<'a>,
     /// `None` leaves every joint where the source's rotations put it.
     pub solver: Option<Solver<'a>>,
+    pub props: Vec<Prop>,
+    /// The one of them that both hands hold.
+    two_handed: Option<usize>,
+    secondary: Option<Secondary>,
     plants: bool,
     springs: Option<&'a SpringLegs>,
     grips: Vec<Fingers>,
@@ -39,11 +48,14 @@ pub(crate) struct Settings<'a, 'b> {
     pub ignored: &'b [usize],
     /// What the character's own clips animate.
     pub keyed: &'b [(usize, Property)],
+    /// What has secondary motion, and whether it swings or only gives way.
+    pub strands: &'b [Strand],
+    pub swings: bool,
 }
 
 impl Default for Settings<'_, '_> {
     fn default() -> Self {
-        Self { plants: true, springs: None, ignored: &[], keyed: &[] }
+        Self { plants: true, springs: None, ignored: &[], keyed: &[], strands: &[], swings: false }
     }
 }
 
@@ -59,6 +71,8 @@ pub(crate) struct Request<'a> {
     pub is_own: bool,
     /// When the springs are pressed, if there are any.
     pub curve: &'a Curve,
+    /// Whether the second hand stays on a two-handed prop.
+    pub grips_with_both: bool,
 }
 
 pub(crate) struct Retargeted {
@@ -81,13 +95,21 @@ pub(crate) struct Solved {
 impl<'a> Request<'a> {
     pub fn new(name: &'a str, canonical: &'a CanonicalMotion) -> Self {
         let duration = canonical.timeline.duration;
-        Self { name, canonical, duration, root: RootMotion::Keep, is_own: false, curve: &Curve::Landings }
+        Self {
+            name,
+            canonical,
+            duration,
+            root: RootMotion::Keep,
+            is_own: false,
+            curve: &Curve::Landings,
+            grips_with_both: true,
+        }
     }
 }
 
 impl<'a> Retargeter<'a> {
     pub fn new(target_rig: &'a TargetRig<'a>, settings: Settings<'a, '_>) -> Self {
-        let Settings { plants, springs, ignored, keyed } = settings;
+        let Settings { plants, springs, ignored, keyed, strands, swings } = settings;
         let coils = springs.map(|springs| springs.coils(target_rig)).unwrap_or_default();
         let props = props::find(target_rig.character, Some(target_rig.body));
         let solver = || {
@@ -97,25 +119,35 @@ impl<'a> Retargeter<'a> {
         };
         let (solver, baker) =
             rayon::join(|| (plants || !coils.is_empty()).then(solver), || Baker::new(target_rig, keyed));
-        Self {
-            target_rig,
-            solver,
-            plants,
-            springs,
-            grips: fingers::grips(target_rig, &props, ignored),
-            baker,
-        }
+        let secondary = solver.as_ref().map(|solver| Secondary::new(&solver.model, strands, swings));
+        let two_handed = props.iter().position(|prop| {
+            let slot = target_rig.character.equipped(prop.node).map(|equipment| equipment.slot);
+            slot == Some(Slot::BothHands) && !ignored.contains(&prop.vertices[0].0)
+        });
+        let grips = fingers::grips(target_rig, &props, ignored);
+        Self { target_rig, solver, props, two_handed, secondary, plants, springs, grips, baker }
     }
 
     pub fn convert(&self, request: Request) -> Retargeted {
-        let Solved { mut sequence, unmet, arms_moved, sprung, .. } = self.solve(request);
+        self.finish(request, self.solve(request))
+    }
+
+    /// Makes the clip of solved poses.
+    pub fn finish(&self, request: Request, solved: Solved) -> Retargeted {
+        let Solved { mut sequence, mut unmet, arms_moved, sprung, .. } = solved;
         root::apply(self.target_rig, &mut sequence, request.root);
+        self.follow_through(&mut sequence).into_iter().for_each(|miss| miss.keep_if_worst(&mut unmet));
         let mut clip = self.clip(request.name, &sequence, &[]);
         let facts = clip.facts.get_or_insert_default();
         facts.more.extend(arms_moved.then(|| ("arms_moved".to_owned(), true.into())));
         let notes = sprung.map(|sprung| sprung.store(facts)).unwrap_or_default();
         let unmet = unmet.into_iter().map(|unmet| (unmet, sequence.timeline.time(unmet.frame))).collect();
         Retargeted { clip, unmet, notes }
+    }
+
+    /// Adds secondary motion to poses that are otherwise final.
+    pub fn follow_through(&self, sequence: &mut PoseSequence) -> Vec<Unmet> {
+        self.secondary.as_ref().map(|own| own.apply(self.target_rig, sequence)).unwrap_or_default()
     }
 
     pub fn solve(&self, request: Request) -> Solved {
@@ -135,7 +167,12 @@ impl<'a> Retargeter<'a> {
             let (acted, set) =
                 (sequence.poses.clone(), goals::of(model, &sequence, canonical, &ground, locks));
             let set = Goals { is_own: request.is_own, meeting: set.meeting.filter(|_| self.plants), ..set };
-            unmet = solver.solve(&mut sequence.poses, goals.insert(set));
+            let goals = goals.insert(set);
+            unmet = solver.solve(&mut sequence.poses, goals);
+            if let Some(prop) = self.two_handed.filter(|_| request.grips_with_both) {
+                unmet = two_handed::hold(solver, &self.props, &self.props[prop], &mut sequence, goals)
+                    .unwrap_or(unmet);
+            }
             sequence.planted = locks && ground.solid && ground.is_touched();
             let arms = model.chains.iter().filter(|chain| chain.role == ChainRole::Arm);
             arms_moved = arms.flat_map(|arm| arm.links.iter().take(2).flatten()).any(|link| {

@@ -22,6 +22,8 @@ pub(crate) struct PoseSequence {
     pub contact: [Vec<bool>; 2],
     /// How the floor moves under a motion that plays in place, in m/s.
     pub ground: Vec3,
+    /// False for a motion that swims, flies or hangs.
+    pub has_floor: bool,
     /// Whether the feet are locked to the floor.
     pub planted: bool,
 }
@@ -34,6 +36,7 @@ impl PoseSequence {
             poses: retarget(target_rig, canonical, ground.level),
             contact: ground.contact.clone(),
             ground: ground.velocity * leg_scale(target_rig),
+            has_floor: ground.solid,
             planted: false,
         }
     }

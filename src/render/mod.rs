@@ -10,6 +10,7 @@ mod encode;
 mod figure;
 mod framing;
 mod layout;
+mod pair;
 mod raster;
 mod strip;
 #[cfg(test)]
@@ -19,5 +20,6 @@ mod view;
 
 pub(crate) use figure::Figure;
 pub(crate) use layout::{Layout, Moments, Picture, animation, sheet};
+pub(crate) use pair::together;
 pub(crate) use strip::{Fault, Focus, Line, Strip};
 pub use view::View;

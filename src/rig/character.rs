@@ -23,6 +23,17 @@ pub(crate) struct Character {
     pub pose_hints: Vec<Pose>,
     /// The nodes that `equip` has added.
     pub equipment: Vec<(usize, Equipment)>,
+    pub spring_bones: Vec<SpringBone>,
+}
+
+/// A joint that a VRM asks to swing, in that format's own figures.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SpringBone {
+    pub node: usize,
+    pub stiffness: f32,
+    pub drag: f32,
+    pub gravity: f32,
+    pub radius: f32,
 }
 
 #[derive(Debug, Clone, Default)]

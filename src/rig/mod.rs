@@ -8,6 +8,7 @@ pub(crate) mod equipment;
 pub(crate) mod facts;
 pub(crate) mod map;
 pub(crate) mod not_body;
+pub(crate) mod partner;
 pub(crate) mod props;
 pub(crate) mod role;
 pub(crate) mod rotations;
@@ -17,7 +18,7 @@ pub(crate) mod surface;
 mod transform;
 
 pub(crate) use body::Body;
-pub(crate) use character::{Character, Image, Influence, Material, Mesh, Skin};
+pub(crate) use character::{Character, Image, Influence, Material, Mesh, Skin, SpringBone};
 pub(crate) use clip::{Channel, Clip, Interpolation, Property, Sampler, slerp};
 pub(crate) use role::{Role, Side};
 pub(crate) use skeleton::{Node, Skeleton};

@@ -39,6 +39,7 @@ pub(crate) struct Goals {
     /// The part of `down` that is no passing dip, so that what the body wears may sink.
     pub settled: Vec<f32>,
     pub meeting: Option<Meeting>,
+    pub reaches: Vec<Reach>,
     /// Whether the motion was made for this very rig.
     pub is_own: bool,
     /// What must stay as it is, if anything else can give.
@@ -77,6 +78,16 @@ pub(crate) struct Meeting {
     pub offsets: Vec<Vec3>,
 }
 
+/// A point that follows a path, as a hand on another character does.
+#[derive(Debug, Clone)]
+pub(crate) struct Reach {
+    /// A joint, and a point of the reference pose that rides on it.
+    pub point: (usize, Vec3),
+    /// From 0 to 1, and where it is to be.
+    pub weights: Vec<f32>,
+    pub path: Vec<Vec3>,
+}
+
 /// A constraint that the solution misses, at its worst.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Unmet {
@@ -102,7 +113,7 @@ pub(crate) enum Term {
 
 impl Unmet {
     /// Keeps one of each kind in `list`.
-    pub(super) fn keep_if_worst(self, list: &mut Vec<Self>) {
+    pub fn keep_if_worst(self, list: &mut Vec<Self>) {
         match list
             .iter_mut()
             .find(|old| std::mem::discriminant(&old.term) == std::mem::discriminant(&self.term))

@@ -19,7 +19,7 @@ use glam::Vec3;
 
 pub(crate) use self::freedom::Motion;
 use self::freedom::{Freedoms, Posed};
-pub(crate) use self::goals::{Coil, Contact, Goals, Meeting, Term, Touch, Unmet};
+pub(crate) use self::goals::{Coil, Contact, Goals, Meeting, Reach, Term, Touch, Unmet};
 use self::spline::Spline;
 use self::stage::{Give, Stage};
 use self::terms::limit::Limit;
@@ -66,8 +66,7 @@ impl<'a> Solver<'a> {
             if overlaps.len() == known {
                 break;
             }
-            let lower = self.freedoms.motions.iter().filter(|motion| !motion.is_upper());
-            let goals = Goals { held: lower.chain(&goals.held).copied().collect(), ..goals.clone() };
+            let goals = Goals { held: [self.lower(), goals.held.clone()].concat(), ..goals.clone() };
             unmet = self.level(poses, &goals, &self.spline(poses, &goals, &overlaps), &[tuning::MEND]);
         }
         if goals.floor {
@@ -75,6 +74,11 @@ impl<'a> Solver<'a> {
             unmet.extend(self.level(poses, goals, &Spline::per_frame(goals.timeline), &[tuning::EXACT]));
         }
         unmet
+    }
+
+    /// All that moves the pelvis and the legs.
+    pub fn lower(&self) -> Vec<Motion> {
+        self.freedoms.motions.iter().copied().filter(|motion| !motion.is_upper()).collect()
     }
 
     fn level(&self, poses: &mut [ModelPose], goals: &Goals, spline: &Spline, stages: &[Stage]) -> Vec<Unmet> {

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::replay::record;
-use crate::checks::Mutant;
+use crate::checks::{Case, Mutant, partner};
 use crate::motion::contact::record::{ContactPart, Record};
 use crate::motion::contact::regions::{chest_zone, hand_zone};
 use crate::rig::{Body, Role, props};
@@ -46,15 +46,18 @@ pub(super) fn overshoot(mutant: &mut Mutant) {
         let mut player = mutant.case().player(0..character.skeleton.len());
         let world = player.at(record.spans[0][0]);
         let landed = world[striker].transform_point3(record.striker.point);
-        let located = record.target.part.locate(
-            character,
-            body,
-            &super::zones::regions(character, body, &[], &props, None),
-            &props,
-        );
-        let corners = match (&record.target.part, located) {
+        let surface = |case: &Case, body: &Body, into: Affine3A| {
+            let (character, props) = (case.character, props::find(case.character, Some(body)));
+            let flesh = super::zones::regions(character, body, &[], &props, None);
+            let (patch, _) = record.target.part.locate(character, body, &flesh, &props)?;
+            Some(patch.posed(case.player(0..character.skeleton.len()).at(record.spans[0][0]), &into))
+        };
+        let case = mutant.case();
+        let corners = match (&record.target.part, partner::visit(&case, |o| surface(o.case, o.body, o.stand)))
+        {
             (ContactPart::Fixed { centre, .. }, _) => vec![*centre],
-            (_, located) => located.map_or(Vec::new(), |(patch, _)| patch.posed(world, &Affine3A::IDENTITY)),
+            (_, Ok(Some(theirs))) => theirs.unwrap_or_default(),
+            _ => surface(&case, body, Affine3A::IDENTITY).unwrap_or_default(),
         };
         if let Some(nearest) =
             corners.into_iter().min_by(|a, b| a.distance(landed).total_cmp(&b.distance(landed)))
@@ -80,6 +83,16 @@ pub(super) fn impale(mutant: &mut Mutant) {
             let fraction = (8.0 * (time - record.spans[0][0])).sin().powi(2);
             local.translation = local.translation.lerp(inside, fraction);
         });
+    });
+}
+
+pub(super) fn look_aside(mutant: &mut Mutant) {
+    with_record(mutant, |mutant, body, _| {
+        let turn = Quat::from_axis_angle(body.up, 70_f32.to_radians());
+        mutant
+            .tops()
+            .into_iter()
+            .for_each(|top| mutant.edit(top, |_, local| local.rotation = turn * local.rotation));
     });
 }
 

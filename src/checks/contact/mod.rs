@@ -76,6 +76,16 @@ pub(super) const CHECKS: &[Check] = &[
         more_faults: &[],
     },
     Check {
+        id: "contact-facing",
+        unit: "°",
+        limit: Limit::AtMost(30.0),
+        blame: Blame::Ours,
+        measure: Measure::Clip(|case| Replay::read(case, "no shield is to face a way", |r| r.aside.clone())),
+        advice: "use a base clip that stands more squarely, or a smaller shield",
+        fault: Fault { name: "a shield that looks 70° aside", plant: faults::look_aside },
+        more_faults: &[],
+    },
+    Check {
         id: "impact-time",
         unit: "s",
         // One frame at 30 fps.
@@ -96,16 +106,15 @@ fn wrists(case: &Case) -> Finding {
     };
     let Some(motion) = Motion::of(case) else { return NO_BODY };
     let (canonical, mut figure) = (&motion.canonical, None::<Figure>);
-    // On its way to a hold, a wrist is still partly the base clip's.
-    let counts =
-        |time: f32| record.spans.iter().any(|&[start, end]| start == end || (start..=end).contains(&time));
     for side in [record.side].into_iter().chain(record.both_arms.then_some(record.side.other())) {
         let arm = Limb::arm(side);
         if !is_whole(&motion.anatomy, &arm) {
             continue;
         }
         let [upper, forearm, hand] = arm.roles.map(|role| &canonical.track(role).rotations);
-        for frame in canonical.timeline.frames().filter(|&frame| counts(canonical.timeline.time(frame))) {
+        for frame in
+            canonical.timeline.frames().filter(|&frame| record.is_posed(canonical.timeline.time(frame)))
+        {
             let untwisted = arc(upper[frame] * arm.direction, forearm[frame] * arm.direction) * upper[frame];
             let [twist, bend] = wrist::excess(wrist::angles(side, untwisted, hand[frame]), 1.0);
             let node = motion.anatomy.segment(arm.roles[2]).node;

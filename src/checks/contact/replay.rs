@@ -5,14 +5,15 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use parry3d::math::Pose;
 
+use crate::checks::partner::{self, Other};
 use crate::checks::{Case, Figure, Finding};
 use crate::measure::anatomy::Limb;
 use crate::measure::timeline::Timeline;
 use crate::motion::contact::collision_mesh::{CROSSING, CollisionMesh};
-use crate::motion::contact::record::{ContactPart, Mark, Record, SECTION, VERSION};
+use crate::motion::contact::record::{ContactPart, Record, SECTION, VERSION};
 use crate::motion::contact::regions::{HEAD, Patch, TRUNK};
 use crate::rig::props::{self, Prop};
-use crate::rig::rotations::rotation_of;
+use crate::rig::rotations::{angle_about, rotation_of};
 use crate::rig::{Body, Role, Side};
 
 /// A gap is measured up to this far (m) past the clearance.
@@ -32,6 +33,8 @@ pub(super) struct Replay {
     pub through_body: Figure,
     /// `None` unless both feet stay down.
     pub drift: Option<Figure>,
+    /// Degrees by which a shield looks aside. `None` unless it is to face a way.
+    pub aside: Option<Figure>,
     /// When each contact starts, by the geometry.
     pub landings: Vec<f32>,
 }
@@ -41,6 +44,8 @@ struct Props(Vec<Prop>);
 /// A surface as it is at the first contact, in metres of a 1.8 m character, which then rides on its node.
 struct Piece {
     solid: CollisionMesh,
+    /// 0 for the striker's character, and 1 for the target's.
+    actor: usize,
     node: Option<usize>,
     /// From the first contact's pose into the node's space.
     back: Affine3A,
@@ -72,7 +77,10 @@ impl Replay {
         figure: impl FnOnce(&Replay) -> Option<Figure>,
     ) -> Finding {
         let replay: Arc<Result<Self, Finding>> = match record(case) {
-            Ok(record) => case.shared(|| Self::new(case, &record)),
+            Ok(record) => case.shared(|| {
+                let paired = partner::visit(case, |other| Self::new(case, &record, Some(other)))?;
+                paired.unwrap_or_else(|| Self::new(case, &record, None))
+            }),
             Err(finding) => return finding,
         };
         match &*replay {
@@ -81,50 +89,67 @@ impl Replay {
         }
     }
 
-    fn new(case: &Case, record: &Record) -> Result<Self, Finding> {
+    /// With a partner, the target is that one's.
+    fn new(case: &Case, record: &Record, other: Option<&Other>) -> Result<Self, Finding> {
         let (character, body) =
             (case.character, case.body.ok_or(Finding::NotApplicable("the rig is no biped"))?);
+        let (theirs, their_body) = other.map_or((case, body), |other| (other.case, other.body));
         let props = case.subject.shared(|| Props(props::find(character, Some(body))));
-        let apart = record.target.part.prop(character, &props.0);
-        let flesh = super::zones::regions(character, body, case.ignored, &props.0, apart);
+        let their_props = theirs.subject.shared(|| Props(props::find(theirs.character, Some(their_body))));
+        let apart = record.target.part.prop(theirs.character, &their_props.0);
+        let flesh =
+            super::zones::regions(character, body, case.ignored, &props.0, apart.filter(|_| other.is_none()));
+        let their_flesh = other.map(|_| {
+            super::zones::regions(theirs.character, their_body, theirs.ignored, &their_props.0, apart)
+        });
         let mut player = case.player(0..character.skeleton.len());
-        let (world, scale) = (player.at(record.spans[0][0]), 0.01 / body.cm());
-        let piece = |(patch, node): (Patch, usize)| {
-            let solid = patch.solid(world, &Affine3A::from_scale(Vec3::splat(scale)))?;
-            Some(Piece { solid, node: Some(node), back: world[node].inverse(), scale })
+        let mut their_player =
+            other.map(|other| theirs.player(0..theirs.character.skeleton.len()).in_space(other.stand));
+        let (start, scale) = (record.spans[0][0], 0.01 / body.cm());
+        let world = player.at(start);
+        let worlds = [world, their_player.as_mut().map_or(world, |player| player.at(start))];
+        let piece = |actor: usize, (patch, node): (Patch, usize)| {
+            let solid = patch.solid(worlds[actor], &Affine3A::from_scale(Vec3::splat(scale)))?;
+            Some(Piece { solid, actor, node: Some(node), back: worlds[actor][node].inverse(), scale })
         };
-        let part = |mark: &Mark| match mark.part {
+        let striker =
+            record.striker.part.locate(character, body, &flesh, &props.0).and_then(|found| piece(0, found));
+        let target = match record.target.part {
             ContactPart::Fixed { centre, normal, half } => {
                 CollisionMesh::plate(centre * scale, normal, half * scale).map(|solid| Piece {
                     solid,
+                    actor: 1,
                     node: None,
                     back: Affine3A::IDENTITY,
                     scale,
                 })
             }
-            _ => piece(mark.part.locate(character, body, &flesh, &props.0)?),
+            ref part => part
+                .locate(theirs.character, their_body, their_flesh.as_ref().unwrap_or(&flesh), &their_props.0)
+                .and_then(|found| piece(1, found)),
         };
         // As when the clip was copied to a character without the props, or to a file without meshes.
         let lacking = Finding::NotApplicable("this character lacks the striker or the target");
-        let (striker, target) = part(&record.striker).zip(part(&record.target)).ok_or(lacking)?;
+        let (striker, target) = striker.zip(target).ok_or(lacking)?;
         let zones =
-            TRUNK.iter().chain(&HEAD).filter_map(|&role| piece((flesh.patch(&[role]), body.joint(role)?)));
+            TRUNK.iter().chain(&HEAD).filter_map(|&role| piece(0, (flesh.patch(&[role]), body.joint(role)?)));
         let zones: Vec<_> = zones.collect();
         let swung = [(&striker, record.clearance_cm.is_some()), (&target, record.both_arms)];
+        let shield = if other.is_some() { record.striker.part.prop(character, &props.0) } else { apart };
 
         let mut replay = Self::default();
         let mut through_target = Figure::default();
         let (mut drift, mut stance, mut apart) = (Figure::default(), None, Vec::new());
-        let is_strike = record.spans.iter().all(|[start, end]| start == end);
         let at = striker.node.unwrap_or(body.hips());
         for (time, is_frame) in times(case, record) {
             let world = player.at(time);
+            let worlds = [world, their_player.as_mut().map_or(world, |player| player.at(time))];
             let points = [(&striker, &record.striker), (&target, &record.target)].map(|(piece, mark)| {
-                piece.node.map_or(mark.point, |node| world[node].transform_point3(mark.point))
+                piece.node.map_or(mark.point, |node| worlds[piece.actor][node].transform_point3(mark.point))
             });
             apart.push((time, points[0].distance(points[1]) * scale));
             let touches = record.spans.iter().any(|&[start, end]| (start..=end).contains(&time));
-            if record.clearance_cm.is_some() && target.gap(&striker, world, 2.0 * CROSSING) < CROSSING {
+            if record.clearance_cm.is_some() && target.gap(&striker, worlds, 2.0 * CROSSING) < CROSSING {
                 count(&mut through_target, time, at);
             }
             if !is_frame {
@@ -133,23 +158,30 @@ impl Replay {
             if touches {
                 let gap = record
                     .clearance_cm
-                    .map(|cm| (100.0 * target.gap(&striker, world, 0.01 * cm + FAR) - cm).abs());
+                    .map(|cm| (100.0 * target.gap(&striker, worlds, 0.01 * cm + FAR) - cm).abs());
                 replay.error.raise(
                     gap.unwrap_or(0.0).max(points[0].distance(points[1]) / body.cm()),
                     time,
                     at,
                 );
+                if let Some((shield, wish)) = shield.zip(record.facing) {
+                    let wanted = body.left() * wish.x + body.forward * wish.z;
+                    // A shield that is to look up or down has no side to look to.
+                    let aside =
+                        angle_about(body.up, wanted, shield.face_normal(body, world)).abs() * wanted.length();
+                    replay.aside.get_or_insert_default().raise(aside.to_degrees(), time, shield.joint);
+                }
                 if let Some((short, wrist)) = shortfall(body, record.side, world, points[1] - points[0]) {
                     replay.shortfall.get_or_insert_default().raise(short, time, wrist);
                 }
             }
-            // On its way to a hold, an arm is still partly the base clip's.
             let mut pairs = swung
                 .iter()
                 .filter(|(_, counts)| *counts)
                 .flat_map(|(piece, _)| zones.iter().map(move |zone| (piece, zone)));
-            let crossed = (touches || is_strike)
-                .then(|| pairs.find(|(piece, zone)| zone.gap(piece, world, 2.0 * CROSSING) < CROSSING));
+            let crossed = record
+                .is_posed(time)
+                .then(|| pairs.find(|(piece, zone)| zone.gap(piece, worlds, 2.0 * CROSSING) < CROSSING));
             if let Some((_, zone)) = crossed.flatten() {
                 count(&mut replay.through_body, time, zone.node.unwrap_or(at));
             }
@@ -171,13 +203,13 @@ impl Replay {
 }
 
 impl Piece {
-    fn pose(&self, world: &[Affine3A]) -> Pose {
-        let moved = self.node.map_or(Affine3A::IDENTITY, |node| world[node] * self.back);
+    fn pose(&self, worlds: [&[Affine3A]; 2]) -> Pose {
+        let moved = self.node.map_or(Affine3A::IDENTITY, |node| worlds[self.actor][node] * self.back);
         Pose::from_parts(Vec3::from(moved.translation) * self.scale, rotation_of(moved.matrix3))
     }
 
-    fn gap(&self, other: &Piece, world: &[Affine3A], within: f32) -> f32 {
-        self.solid.gap(&other.solid, &self.pose(world).inv_mul(&other.pose(world)), within)
+    fn gap(&self, other: &Piece, worlds: [&[Affine3A]; 2], within: f32) -> f32 {
+        self.solid.gap(&other.solid, &self.pose(worlds).inv_mul(&other.pose(worlds)), within)
     }
 }
 

@@ -22,6 +22,7 @@ mod plain;
 mod reweigh;
 mod scan;
 mod scene;
+mod spring_bones;
 #[cfg(test)]
 mod tests;
 mod uri;

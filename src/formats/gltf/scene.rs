@@ -122,6 +122,7 @@ impl Document {
         }
         if detail >= Detail::Shape {
             self.refuse_unknown_compression()?;
+            character.spring_bones = self.spring_bones()?;
             let looks =
                 if detail >= Detail::Look { self.looks(&mut character, neighbours)? } else { Vec::new() };
             let drawn = self.drawn(&character.skeleton)?;

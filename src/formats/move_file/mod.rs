@@ -2,18 +2,21 @@
 
 use glam::Vec3;
 
-use crate::motion::contact::moves::{Move, StrikerKind, TargetKind};
+use crate::motion::contact::moves::{Landing, Move, StrikerKind, TargetKind};
 use crate::{Error, Result};
 
 const VERSION: i64 = 1;
 
 /// Each built-in move's name and file.
-pub(crate) const BUILT_IN: [(&str, &str); 5] = [
+pub(crate) const BUILT_IN: [(&str, &str); 8] = [
     ("shield-bash", include_str!("shield-bash.toml")),
     ("hand-on-prop", include_str!("hand-on-prop.toml")),
     ("two-hand-grip", include_str!("two-hand-grip.toml")),
     ("chest-thump", include_str!("chest-thump.toml")),
     ("clap", include_str!("clap.toml")),
+    ("shield-blow", include_str!("shield-blow.toml")),
+    ("handshake", include_str!("handshake.toml")),
+    ("high-five", include_str!("high-five.toml")),
 ];
 
 const EXAMPLE: &str = "`clipwright contact --print shield-bash` prints a move to start from";
@@ -46,7 +49,7 @@ pub(crate) fn parse(text: &str, name: &str) -> Result<Move> {
 /// Refuses what cannot be played, and keys that would be silently without effect.
 fn check_parts(script: &Move) -> Result<()> {
     let (striker, target) = (&script.striker, &script.target);
-    let is_fixed = matches!(target.kind, TargetKind::Point | TargetKind::Surface);
+    let is_fixed = script.is_fixed();
     let is_carried = matches!(target.kind, TargetKind::Prop | TargetKind::Palm);
     let mistakes = [
         (
@@ -73,6 +76,21 @@ fn check_parts(script: &Move) -> Result<()> {
             !is_fixed && (target.at.is_some() || target.normal.is_some()),
             "`at` and `normal` belong to a point or a surface",
             "use `present` and `facing` for any other target",
+        ),
+        (
+            target.partner && (!is_carried || script.is_grip() || script.is_throughout()),
+            "a partner can only meet a strike or a timed hold, with a prop or a palm",
+            "give the target `use = \"prop\"` or `use = \"palm\"`, and use no grip and no `throughout`",
+        ),
+        (
+            striker.with != Landing::Flat && striker.kind != StrikerKind::Prop,
+            "`with` names the part of a prop that lands",
+            "remove it, or write `use = \"prop\"` beside it",
+        ),
+        (
+            !is_carried && script.hold.as_ref().is_some_and(|hold| hold.shakes > 0),
+            "`shakes` move a target that an arm carries",
+            "remove them, or use a prop or a palm",
         ),
         (is_fixed && target.facing.is_some(), "a fixed target has no `facing`", "give its `normal`"),
         (
@@ -124,9 +142,8 @@ fn check_numbers(script: &Move) -> Result<()> {
             ("strike.power", strike.power, 1.0, 4.0),
             ("strike.cock_deg", strike.cock_deg, 0.0, 100.0),
         ]);
-        ranges.extend(
-            strike.first_s.map(|first| ("strike.first_s", first, 0.01, (100.0 * beat - 1.0).round() / 100.0)),
-        );
+        let latest = if script.returns() { 15.0 } else { (100.0 * beat - 1.0).round() / 100.0 };
+        ranges.extend(strike.first_s.map(|first| ("strike.first_s", first, 0.01, latest)));
         directions.push(("strike.wind_up_pointing", strike.wind_up_pointing));
         positions.push(("strike.wind_up", strike.wind_up, 1.5));
     }
@@ -135,6 +152,8 @@ fn check_numbers(script: &Move) -> Result<()> {
             ("hold.reach_s", hold.reach_s, 0.0, 30.0),
             ("hold.hold_s", hold.hold_s, 0.0, 120.0),
             ("hold.release_s", hold.release_s, 0.0, 30.0),
+            ("hold.shakes", hold.shakes as f32, 0.0, 64.0),
+            ("hold.shake_cm", hold.shake_cm, 0.0, 15.0),
         ]);
     }
     for (key, place, most) in positions {

@@ -2,6 +2,7 @@
 
 pub(crate) mod convert;
 mod edits;
+mod pair;
 mod progress;
 mod sources;
 mod target;
@@ -24,7 +25,9 @@ use crate::formats::Detail;
 pub use crate::motion::root::RootMotion;
 use crate::rig::props::Holding;
 use crate::rig::{Body, Clip};
-use crate::{Checks, ClipFacts, Error, OutputOptions, Result};
+use crate::{
+    Checks, ClipFacts, Error, OutputOptions, PartnerOptions, PartnerReport, Result, SecondaryOptions,
+};
 pub use edits::Edits;
 pub use progress::Progress;
 use sources::Sources;
@@ -58,6 +61,10 @@ pub struct AddOptions {
     pub rig: Option<PathBuf>,
     /// Store the springs and their curve with each clip, but leave their passes to the runtime.
     pub no_bake: bool,
+    /// How capes, tails and hair move.
+    pub secondary: SecondaryOptions,
+    /// A second character, whose clip was acted together with the one clip that is added.
+    pub partner: Option<PartnerOptions>,
     /// Told of each clip that is done.
     pub progress: Progress,
 }
@@ -77,6 +84,9 @@ pub struct AddReport {
     pub checks: Checks,
     /// The new clips, in order.
     pub clips: Vec<AddedClip>,
+    /// The second character's half of a pair.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partner: Option<PartnerReport>,
     /// What the user should know, a sentence each.
     pub notes: Vec<String>,
 }
@@ -127,7 +137,10 @@ pub fn add(
     options: &AddOptions,
 ) -> Result<AddReport> {
     let specs: Vec<_> = clips.iter().map(|spec| spec.as_ref().to_owned()).collect();
-    run(character.as_ref(), &specs, output.as_ref(), options)
+    match &options.partner {
+        Some(partner) => pair::run(character.as_ref(), &specs, output.as_ref(), options, partner),
+        None => run(character.as_ref(), &specs, output.as_ref(), options),
+    }
 }
 
 struct Opened {
@@ -233,6 +246,7 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
             .collect(),
         checks,
         clips: added.collect(),
+        partner: None,
         notes,
     })
 }

@@ -10,6 +10,7 @@ use super::AddOptions;
 use crate::formats::Detail;
 use crate::jobs::load::{Asset, Pick, Selection, in_order, select};
 use crate::jobs::map::Maps;
+use crate::jobs::spec::listing;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::source_rig::SourceRig;
 use crate::measure::{additive, infer};
@@ -67,6 +68,17 @@ impl Sources {
         Ok(Self { selection, bodies, notes })
     }
 
+    /// For specs that must name one clip.
+    pub fn one(specs: &[String], options: &AddOptions) -> Result<Self> {
+        let sources = Self::open(specs, options)?;
+        if let picks @ [_, _, ..] = &sources.selection.picks[..] {
+            let (spec, names) = (specs.join(" "), listing(picks.iter().map(|pick| pick.take.as_str())));
+            let cause = format!("\"{spec}\" names {} clips, where one is needed: {names}", picks.len());
+            return Err(Error::new(cause, "pick one with FILE::CLIP"));
+        }
+        Ok(sources)
+    }
+
     /// One per asset of the selection.
     pub fn source_rigs(&self) -> Vec<SourceRig<'_>> {
         let assets = self.selection.assets.par_iter().zip(&self.bodies).enumerate();
@@ -91,13 +103,7 @@ impl Sources {
 
 /// The motion of a spec that must name one clip.
 pub(crate) fn one_motion(spec: &str, options: &AddOptions) -> Result<CanonicalMotion> {
-    let sources = Sources::open(&[spec.to_owned()], options)?;
-    if let picks @ [_, _, ..] = &sources.selection.picks[..] {
-        let names: Vec<_> = picks.iter().map(|pick| pick.take.as_str()).collect();
-        let cause =
-            format!("\"{spec}\" names {} clips, where one is needed: {}", picks.len(), names.join(", "));
-        return Err(Error::new(cause, "pick one with FILE::CLIP"));
-    }
+    let sources = Sources::one(&[spec.to_owned()], options)?;
     Ok(sources.perform(&sources.source_rigs(), 0).0)
 }
 

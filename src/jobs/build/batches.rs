@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::recipe;
 use crate::error::Kind;
 use crate::jobs::add::convert::Sources;
-use crate::{AddOptions, Edits, Error, Result};
+use crate::{AddOptions, Edits, Error, Result, SecondaryOptions};
 
 /// Clips that are retargeted with the same options. Picks past the named ones are included under their own names.
 pub(super) struct Batch<'a> {
@@ -75,5 +75,7 @@ pub(super) fn open_batches<'a>(plan: &'a Plan, character: &str) -> Result<Vec<Ba
 
 pub(super) fn options_of(plan: &Plan, entry: &recipe::Character) -> AddOptions {
     let map = entry.map.as_deref().map(|file| plan.home.path(file));
-    AddOptions { map, ignore: entry.ignore.clone(), ..AddOptions::default() }
+    let secondary =
+        SecondaryOptions { motion: entry.secondary.unwrap_or_default(), stiffness: entry.stiffness.clone() };
+    AddOptions { map, ignore: entry.ignore.clone(), secondary, ..AddOptions::default() }
 }

@@ -11,17 +11,19 @@ use super::recipe::{Slot, Target};
 use super::sounds::Prepared;
 use super::{BuiltCharacter, BuiltClip, Made, config, slots};
 use crate::formats::Detail;
+use crate::jobs::equip::spec::Spec;
+use crate::jobs::equip::{self, Armed};
 use crate::jobs::graft::measure_on;
 use crate::jobs::load::Asset;
 use crate::jobs::map::Maps;
 use crate::jobs::nodes::{ignored_meshes, node_names};
-use crate::jobs::output::append_with_extras;
+use crate::jobs::output::{append_with_extras, as_gltf};
 use crate::jobs::rig::Rig;
 use crate::jobs::spec::matching;
 use crate::measure::source_rig::SourceRig;
 use crate::measure::turn::turn_deg;
 use crate::rig::Clip;
-use crate::{ClipFacts, Engine, ExportOptions, MapReport, OutputOptions, Result};
+use crate::{ClipFacts, Engine, Error, ExportOptions, MapReport, OutputOptions, Result};
 
 pub(super) struct Built {
     pub report: BuiltCharacter,
@@ -124,9 +126,9 @@ pub(super) fn build(
 
 fn open<'a>(plan: &'a Plan, name: &'a str) -> Result<Actor<'a>> {
     let entry = &plan.recipe.characters[name];
-    let base = Asset::open(&plan.home.path(&entry.file), Detail::Look)?;
     let maps = Maps::read(entry.map.as_deref().map(|file| plan.home.path(file)).as_deref())?;
     let maps = maps.with_armature(entry.armature.as_deref());
+    let base = armed(plan, name, Asset::open(&plan.home.path(&entry.file), Detail::Look)?, &maps)?;
     let (mut body, own) = rayon::join(|| maps.character(&base, &[]), || base.clips());
     let ignored = ignored_meshes(&base.character, body.as_ref().ok(), &entry.ignore)
         .map_err(|error| plan.refuse(&["characters", name, "ignore"], error.cause(), error.help()))?;
@@ -142,6 +144,34 @@ fn open<'a>(plan: &'a Plan, name: &'a str) -> Result<Actor<'a>> {
         _ => None,
     };
     Ok(Actor { plan, name, entry, own: own?, base, body, rig, ignored })
+}
+
+/// The character with the props that its entry gives it. Its notes say what was guessed.
+fn armed(plan: &Plan, name: &str, base: Asset, maps: &Maps) -> Result<Asset> {
+    let entry = &plan.recipe.characters[name];
+    if entry.equip.is_empty() {
+        return Ok(base);
+    }
+    let at_line = |error: Error| match error.file() {
+        Some(_) => error,
+        None => plan.refuse(&["characters", name, "equip"], error.cause(), error.help()),
+    };
+    let spec = |text: &String| {
+        equip::spec::parse(text)
+            .map(|spec| Spec { path: plan.home.path(&spec.path.to_string_lossy()), ..spec })
+    };
+    let specs = entry.equip.iter().map(spec).collect::<Result<Vec<_>>>().map_err(at_line)?;
+    let (base, converted) = as_gltf(base)?;
+    // The entry may also hide a prop that it adds.
+    let own =
+        entry.ignore.iter().filter(|pattern| !matching(pattern, &node_names(&base.character)).is_empty());
+    let Armed { bytes, props, notes } =
+        equip::arm(&base, &maps.character(&base, &[])?, &specs, &own.cloned().collect::<Vec<_>>())?;
+    let mut armed = Asset::from_bytes(&base.path, bytes, Detail::Look)?;
+    armed.notes.extend(
+        converted.into_iter().chain(notes).chain(props.iter().map(|prop| format!("equipped {prop}"))),
+    );
+    Ok(armed)
 }
 
 /// Returns a sentence for each export that failed its read-back.

@@ -22,6 +22,7 @@ pub(super) fn named(plan: &Plan) -> Result<BTreeSet<PathBuf>> {
     let mut criteria = vec![&recipe.criteria];
     for character in recipe.characters.values() {
         singles.extend([&character.file].into_iter().chain(&character.map).chain(&character.rig));
+        specs.extend(&character.equip);
         criteria.push(&character.criteria);
     }
     singles.extend(criteria.into_iter().filter_map(|criteria| match criteria {

@@ -8,7 +8,7 @@ use super::inputs::{is_built_in, is_spec};
 use super::recipe::{self, Slot};
 use super::slots;
 use crate::jobs::add::convert::one_motion;
-use crate::jobs::contact::{author_move, read_move};
+use crate::jobs::contact::{Part, author_move, read_move};
 use crate::measure::source_rig::SourceRig;
 use crate::motion::root;
 use crate::rig::Clip;
@@ -67,15 +67,21 @@ impl Actor<'_> {
             }
             None => return Err(plan.lacks(&["clips", name, "over"], "base clip", over, &names)),
         };
-        let (striker, target, ignore) =
-            (entry.striker.clone(), entry.target.clone(), self.entry.ignore.clone());
-        let options = ContactOptions { striker, target, ignore, ..ContactOptions::default() };
-        let authored =
-            author_move(&self.base, source_rig.body, &script, canonical, &options).map_err(at_line)?;
+        let (striker, target, secondary) =
+            (entry.striker.clone(), entry.target.clone(), options_of(plan, self.entry).secondary);
+        let options = ContactOptions { striker, target, secondary, ..ContactOptions::default() };
+        let part = Part {
+            base: &self.base,
+            body: source_rig.body,
+            over: canonical,
+            ignore: &self.entry.ignore,
+            scale: 1.0,
+        };
+        let mut authored = author_move(vec![part], &script, &options).map_err(at_line)?;
         Ok(Move {
-            clip: Clip { name: name.to_owned(), ..authored.clip },
+            clip: Clip { name: name.to_owned(), ..authored.clips.swap_remove(0) },
             over,
-            hides: authored.hidden,
+            hides: authored.hidden.swap_remove(0),
             notes: authored.notes,
         })
     }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Edits, RootMotion};
+use crate::{Edits, RootMotion, SecondaryMotion};
 
 /// A clipwright recipe: characters, and the clips and sounds that they get. Paths are relative to this file.
 #[derive(Deserialize, JsonSchema)]
@@ -52,6 +52,14 @@ pub(super) struct Character {
     pub file: String,
     /// Its height in the game, in metres. By default the model keeps its size.
     pub height: Option<f32>,
+    /// Props to put on it before it gets its clips, each `FILE=>SLOT` with any overrides after commas.
+    #[serde(default)]
+    pub equip: Vec<String>,
+    /// What its capes, tails and hair do. By default `give-way`.
+    pub secondary: Option<SecondaryMotion>,
+    /// By the name or glob of one of a chain's nodes: from 0, limp, to 1, which turns that chain off.
+    #[serde(default)]
+    pub stiffness: BTreeMap<String, f32>,
     /// The names or globs of the recipe's clips that it gets. By default all of them.
     pub clips: Option<Vec<String>>,
     /// Slots of its own, which go before the recipe's. They may name clips that it already has.

@@ -9,12 +9,14 @@ use serde::Serialize;
 use super::add::convert::Sources;
 use super::map::Maps;
 use super::nodes::{ignored_meshes, node_names};
+use super::pair::share_patterns;
 use super::spec;
-use crate::checks::{self, Base, Job, Origin, Setup, Source};
+use crate::checks::{self, Base, Company, Job, Origin, Setup, Source};
 use crate::formats::criteria::Criteria;
 use crate::formats::{Detail, text};
 use crate::measure::source_rig::SourceRig;
 use crate::rig::Clip;
+use crate::rig::partner::Partner;
 use crate::{AddOptions, Checks, Error, Result};
 use files::Opened;
 
@@ -38,6 +40,8 @@ pub struct CheckOptions {
     pub map: Option<PathBuf>,
     /// Nodes whose meshes do not count.
     pub ignore: Vec<String>,
+    /// The file that holds the partners of clips for two. By default they are looked for in the checked one.
+    pub with: Option<PathBuf>,
 }
 
 /// What [`check`] found.
@@ -106,8 +110,30 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
                 None
             }
         };
-    let ignored =
-        ignored_meshes(character, body.as_ref(), &options.ignore).map_err(|error| error.in_file(&path))?;
+    let with = options.with.as_deref().map(|file| Opened::new(file, Detail::Shape, false)).transpose()?;
+    let other = with.as_ref().map_or(&opened.asset, |with| &with.asset);
+    let their_body =
+        with.as_ref().map(|with| Maps::default().character(&with.asset, &[])).transpose()?.or(body.clone());
+    let [ignore, their_ignore] = share_patterns([&opened.asset, other], &options.ignore)?;
+    let ignored = ignored_meshes(character, body.as_ref(), &ignore)?;
+    let their_ignored = ignored_meshes(&other.character, their_body.as_ref(), &their_ignore)?;
+    let their_setup = Setup { ignored: &their_ignored, ..Setup::new(&other.character, their_body.as_ref()) };
+    let partners: Vec<_> = with
+        .as_ref()
+        .map_or(&clips, |with| &with.clips)
+        .iter()
+        .filter(|clip| Partner::of(clip).is_some())
+        .cloned()
+        .collect();
+    let is_met = |clip: &Clip| {
+        Partner::of(clip).and_then(Result::ok).is_some_and(|own| partners.iter().any(|p| p.name == own.clip))
+    };
+    if with.is_some() && !clips.iter().any(is_met) {
+        let help = "give the two files that `contact --with` or `add --with` wrote";
+        return Err(
+            Error::new("it holds the partner of none of the checked clips", help).in_file(&other.path)
+        );
+    }
     if let (Some(text), Some(file), Some(body)) = (&rig, &options.rig, &mut body) {
         super::rig::Rig::parse(text, character, body, &ignored, true).map_err(|error| error.in_file(file))?;
     }
@@ -139,6 +165,7 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
         criteria: &criteria,
         rig: rig.as_deref(),
         base: base.as_ref().map(|_| Base { written: &opened.bytes, broken_promises: &broken_promises }),
+        company: Some(Company { setup: &their_setup, clips: &partners }),
         added: base.is_some(),
         prove: options.prove,
         job: Job::Check,

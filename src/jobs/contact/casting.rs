@@ -1,5 +1,7 @@
 //! Decides which hand and which props play a move.
 
+use std::path::Path;
+
 use crate::error::nearest;
 use crate::jobs::spec::{listing, matching};
 use crate::motion::contact::Cast;
@@ -10,6 +12,7 @@ use crate::rig::{Body, Character, Role, Side};
 use crate::{Error, Result};
 
 pub(super) struct Casting<'a> {
+    pub file: &'a Path,
     pub character: &'a Character,
     pub body: &'a Body,
     pub props: &'a [Prop],
@@ -18,9 +21,12 @@ pub(super) struct Casting<'a> {
 }
 
 impl<'a> Casting<'a> {
-    /// `names` are the user's for the striker and the target, which go before the move's own.
-    /// Also returns the props that share a hand with the move, and are taken to be hidden.
-    pub fn cast(&self, script: &Move, names: [Option<&str>; 2]) -> Result<(Cast<'a>, Vec<&'a Prop>)> {
+    /// The hand and the names of the props that are asked for. `names` are the user's, which go before the move's own.
+    pub fn wishes<'n>(
+        &self,
+        script: &'n Move,
+        names: [Option<&'n str>; 2],
+    ) -> Result<(Option<Side>, [Option<&'n str>; 2])> {
         let (mut hand, mut striker_name) = (script.striker.hand, names[0].or(script.striker.node.as_deref()));
         if let Some(side) = striker_name.and_then(|name| self.hand_named(name, script)) {
             (hand, striker_name) = (Some(side), None);
@@ -36,7 +42,14 @@ impl<'a> Casting<'a> {
             let cause = format!("the target of \"{}\" is no prop, so it cannot be \"{name}\"", script.name);
             return Err(Error::new(cause, "leave out --target, or change the move's `[target]`"));
         }
+        Ok((hand, [striker_name, target_name]))
+    }
 
+    /// For a move of one character.
+    pub fn cast(&self, script: &Move, names: [Option<&str>; 2]) -> Result<Cast<'a>> {
+        let (hand, [striker_name, target_name]) = self.wishes(script, names)?;
+        let (wields, aims) =
+            (script.striker.kind == StrikerKind::Prop, script.target.kind == TargetKind::Prop);
         let strikers = if wields { self.candidates(striker_name, "--striker")? } else { Vec::new() };
         let targets = if aims { self.candidates(target_name, "--target")? } else { Vec::new() };
         let mut casts = Vec::new();
@@ -47,7 +60,7 @@ impl<'a> Casting<'a> {
                 fitting.copied().map(Some).chain((!needed).then_some(None)).collect()
             };
             for striker in choices(&strikers, wields, true) {
-                let cast = |target| Cast { side, props: self.props, striker, target };
+                let cast = |target| Cast::alone(side, self.props, striker, target);
                 casts.extend(choices(&targets, aims, false).into_iter().map(cast));
             }
         }
@@ -70,16 +83,24 @@ impl<'a> Casting<'a> {
 
         let cast = casts.swap_remove(0);
         [cast.striker, cast.target].into_iter().flatten().try_for_each(|prop| self.rigid(prop))?;
-        let other = cast.side.other();
+        Ok(cast)
+    }
+
+    /// The props that share a hand with the move, and are taken to be hidden. `at` is 1 for a partner.
+    pub fn spares(&self, cast: &Cast, script: &Move, at: usize) -> Vec<&'a Prop> {
         let uses_other =
-            script.target.kind == TargetKind::Palm || cast.target.and_then(Cast::hand_of) == Some(other);
-        let is_cast = |prop: &Prop| {
-            [cast.striker, cast.target].into_iter().flatten().any(|used| std::ptr::eq(used, prop))
+            script.target.kind == TargetKind::Palm || cast.target.and_then(Cast::hand_of).is_some();
+        let hands = if uses_other && !script.target.partner { &cast.sides[..] } else { &cast.sides[at..=at] };
+        let used = [cast.striker, cast.target, cast.burdens[at]];
+        let is_spare = |prop: &&Prop| {
+            Cast::hand_of(prop).is_some_and(|side| hands.contains(&side))
+                && !used.iter().flatten().any(|used| std::ptr::eq(*used, *prop))
         };
-        let shares = |prop: &&Prop| Cast::hand_of(prop).is_some_and(|side| side == cast.side || uses_other);
-        let hidden =
-            self.shown().filter(shares).filter(|prop| !is_cast(prop) && prop.mount != Mount::Fused).collect();
-        Ok((cast, hidden))
+        self.shown().filter(is_spare).filter(|prop| prop.mount != Mount::Fused).collect()
+    }
+
+    pub fn is_shield(&self, prop: &Prop) -> bool {
+        prop.is_shield(self.character, &self.body.world)
     }
 
     pub fn names(&self, props: impl IntoIterator<Item = &'a Prop>) -> String {
@@ -90,7 +111,7 @@ impl<'a> Casting<'a> {
         listing(names.iter().map(String::as_str))
     }
 
-    fn shown(&self) -> impl Iterator<Item = &'a Prop> + use<'a> {
+    pub fn shown(&self) -> impl Iterator<Item = &'a Prop> + use<'a> {
         let ignored = self.ignored;
         self.props.iter().filter(move |prop| !ignored.contains(&prop.vertices[0].0))
     }
@@ -107,7 +128,7 @@ impl<'a> Casting<'a> {
     }
 
     /// A prop answers to its own name, and else to that of a joint that it hangs from, up to the one with a role.
-    fn candidates(&self, name: Option<&str>, flag: &str) -> Result<Vec<&'a Prop>> {
+    pub fn candidates(&self, name: Option<&str>, flag: &str) -> Result<Vec<&'a Prop>> {
         let props: Vec<_> = self.shown().collect();
         let Some(name) = name else { return Ok(props) };
         let (skeleton, own) =
@@ -140,7 +161,7 @@ impl<'a> Casting<'a> {
 
     /// How far a cast is from the usual one: a blade on a held shield, a hand on what the other holds.
     fn oddity(&self, cast: &Cast, script: &Move) -> usize {
-        let is_plate = |prop: &Prop| prop.shape(&self.body.world).is_plate();
+        let is_plate = |prop: &Prop| self.is_shield(prop);
         let target = cast.target.map_or(0, |prop| {
             let is_odd =
                 if script.is_grip() { is_plate(prop) } else { cast.striker.is_some() && !is_plate(prop) };
@@ -150,8 +171,8 @@ impl<'a> Casting<'a> {
     }
 
     fn in_bare_hands(&self, cast: &Cast, script: &Move) -> impl Iterator<Item = &'a Prop> + use<'a> {
-        let striking = cast.striker.is_none().then_some(cast.side);
-        let struck = (script.target.kind == TargetKind::Palm).then_some(cast.side.other());
+        let striking = cast.striker.is_none().then_some(cast.sides[0]);
+        let struck = (script.target.kind == TargetKind::Palm).then_some(cast.sides[1]);
         self.shown().filter(move |prop| {
             [striking, struck].into_iter().flatten().any(|side| {
                 prop.holder == Some(Role::Hand(side)) || prop.holder == Some(Role::LowerArm(side))
@@ -208,7 +229,7 @@ impl<'a> Casting<'a> {
         )
     }
 
-    fn rigid(&self, prop: &Prop) -> Result<()> {
+    pub fn rigid(&self, prop: &Prop) -> Result<()> {
         let skeleton = &self.character.skeleton;
         let pulls = prop
             .pulled_by
@@ -229,7 +250,7 @@ impl<'a> Casting<'a> {
         ))
     }
 
-    fn inventory(&self) -> String {
+    pub fn inventory(&self) -> String {
         match self.shown().count() {
             0 => "The character has no props".to_owned(),
             _ => format!("The props are: {}", self.names(self.shown())),

@@ -1,31 +1,34 @@
 //! Authors a move in which a hand, or what it holds, meets something.
 
+mod author;
 mod casting;
+mod partners;
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::add::convert::{Sources, Target};
+pub(crate) use self::author::{Authored, Part, author_move};
+use super::add::convert::Sources;
 use super::check::read_criteria;
-use super::load::{self, Asset};
+use super::load;
 use super::map::Maps;
-use super::nodes::{ignored_meshes, node_names};
-use super::output::{append, check_extension, check_glb_output, check_output, name_clips, write_file};
+use super::output::{check_extension, check_glb_output, check_output, write_file};
+use super::pair::Troupe;
 use super::spec;
-use crate::checks::{self, Origin, Setup, Source};
+use crate::checks::{Job, Origin, Source};
 use crate::error::nearest;
 use crate::formats::move_file::{self, BUILT_IN};
 use crate::formats::{Detail, text};
 use crate::jobs::files::FILES;
-use crate::measure::canonical::CanonicalMotion;
 use crate::motion::contact::moves::Move;
-use crate::motion::contact::record::Record;
-use crate::motion::contact::{Cast, author};
 use crate::render::{self, Figure, Focus, Layout, Strip};
-use crate::rig::{Body, Clip, props};
-use crate::{AddOptions, Checks, ClipFacts, Error, OutputOptions, Result, Side};
-use casting::Casting;
+use crate::rig::partner::Partner;
+use crate::rig::props;
+use crate::{
+    AddOptions, Checks, ClipFacts, Error, OutputOptions, PartnerOptions, PartnerReport, Result,
+    SecondaryOptions, Side,
+};
 
 /// Options of [`contact`].
 #[derive(Debug, Clone, Default)]
@@ -47,6 +50,10 @@ pub struct ContactOptions {
     pub criteria: Option<PathBuf>,
     /// Nodes whose meshes the game hides, by name or glob.
     pub ignore: Vec<String>,
+    /// How capes, tails and hair move.
+    pub secondary: SecondaryOptions,
+    /// The second character of a move for two. `target` then names a prop of that one.
+    pub partner: Option<PartnerOptions>,
 }
 
 /// What [`contact`] did.
@@ -72,6 +79,9 @@ pub struct ContactReport {
     /// The contact checks and the general ones.
     #[serde(flatten)]
     pub checks: Checks,
+    /// The second character's half of a move for two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partner: Option<PartnerReport>,
     /// What the user should know, a sentence each.
     pub notes: Vec<String>,
 }
@@ -100,77 +110,77 @@ pub fn contact(
     options: &ContactOptions,
 ) -> Result<ContactReport> {
     let (character, contact_move, output) = (character.as_ref(), contact_move.as_ref(), output.as_ref());
-    let free = |inputs: &[&Path]| {
-        check_glb_output(output, options.output.force, inputs)?;
+    let force = options.output.force;
+    let check_sheet = |inputs: &[&Path]| {
         let mut sheet = options.sheet.iter();
-        sheet.try_for_each(|sheet| {
-            check_extension(sheet, &["png"]).and(check_output(sheet, options.output.force, inputs))
-        })
+        sheet.try_for_each(|sheet| check_extension(sheet, &["png"]).and(check_output(sheet, force, inputs)))
     };
-    free(&[character, contact_move])?;
+    check_glb_output(output, force, [character, contact_move])
+        .and(check_sheet(&[character, contact_move]))?;
     let script = read_move(contact_move)?;
     let criteria = options.criteria.as_deref().map(read_criteria).transpose()?.unwrap_or_default();
-    let adding = AddOptions { map: options.map.clone(), ..AddOptions::default() };
+    let (maps, partner) = (Maps::read(options.map.as_deref())?, options.partner.as_ref());
     let detail = if options.sheet.is_some() { Detail::Look } else { Detail::Shape };
-    let open = || {
-        let base = Asset::open(character, detail)?;
-        Maps::read(options.map.as_deref())?.character(&base, &[]).map(|body| (base, body))
+    let open_bases = || {
+        let theirs = partner.map(|partner| {
+            partner.clip.as_deref().map_or((character, over), |own| (&partner.character, own))
+        });
+        let adding = AddOptions { map: options.map.clone(), ..AddOptions::default() };
+        [(character, over)]
+            .into_iter()
+            .chain(theirs)
+            .map(|(file, over)| open_base(file, over, &adding))
+            .collect()
     };
-    let (opened, sources) = rayon::join(open, || open_base(character, over, &adding));
-    let ((base, body), sources) = (opened?, sources?);
-    free(&[&sources.selection.assets[0].path])?;
-
-    let mut named = [Clip { name: clip_name(&script, options)?, ..Clip::default() }];
-    name_clips(&base, &mut named, &options.output)?;
-    let [Clip { name, .. }] = named;
-    let source_rigs = sources.source_rigs();
-    let Authored { mut clip, record, hidden, mut notes } =
-        author_move(&base, &body, &script, sources.perform(&source_rigs, 0).0, options)?;
-    clip.name = name;
-    let source = Source { source_rig: &source_rigs[0], clip: &sources.selection.picks[0].clip };
-    let setup = Setup {
-        ignored: &hidden,
-        criteria: &criteria,
-        job: checks::Job::Contact,
-        ..Setup::new(&base.character, Some(&body))
-    };
-    let mut clips = [clip];
-    let checks = checks::run(setup, &clips, &[Origin::Edited(source)]);
-    checks.record(&mut clips);
-    // A note only, since one criteria file may serve several commands.
-    notes.extend(
-        criteria
-            .verify(&[&clips[0].name], &node_names(&base.character))
-            .err()
-            .map(|unused| format!("{}: {}", unused.cause(), unused.help())),
+    let (troupe, bases): (_, Result<Vec<_>>) = rayon::join(
+        || Troupe::open((character, &maps, output), partner, &options.ignore, detail),
+        open_bases,
     );
+    let (troupe, bases) = (troupe?, bases?);
+    let files: Vec<_> =
+        bases.iter().map(|base| base.selection.assets[0].path.as_path()).chain([contact_move]).collect();
+    troupe.check_outputs(force, &files).and(check_sheet(&files))?;
+    let names = troupe.names(&clip_name(&script, options)?, &options.output)?;
 
-    let picture = options
-        .sheet
-        .as_ref()
-        .map(|path| close_up(&base, &body, &clips[0], &record, &hidden).map_err(|e| e.in_file(path)));
-    let picture = picture.transpose()?;
-    notes.extend(base.notes.iter().cloned().chain(append(&base, &clips, output, &options.output)?));
-    if let Some((path, bytes)) = options.sheet.as_ref().zip(picture) {
-        write_file(path, &bytes, options.output.force)?;
+    let source_rigs: Vec<_> = bases.iter().map(Sources::source_rigs).collect();
+    let (mut parts, mut origins) = (Vec::new(), Vec::new());
+    for ((member, base), rigs) in troupe.0.iter().zip(&bases).zip(&source_rigs) {
+        let (over, ignore, scale) = (base.perform(rigs, 0).0, &member.ignore[..], member.scale);
+        parts.push(Part { base: &member.base, body: &member.body, over, ignore, scale });
+        origins.push(Origin::Edited(Source { source_rig: &rigs[0], clip: &base.selection.picks[0].clip }));
     }
-    let [clip] = clips;
+    let mut authored = author_move(parts, &script, options)?;
+    authored.clips.iter_mut().zip(names).for_each(|(clip, name)| clip.name = name);
+    if let [lead, partner] = &mut authored.clips[..] {
+        Partner::store([lead, partner], authored.stand, Default::default());
+    }
+    let checks = troupe.judge(&mut authored.clips, &origins, &authored.hidden, (&criteria, Job::Contact));
+    let picture =
+        options.sheet.as_ref().map(|path| close_up(&troupe, &authored).map_err(|e| e.in_file(path)));
+    let (picture, Authored { mut clips, records, stand, mut notes, .. }) = (picture.transpose()?, authored);
+    notes.extend(troupe.unused(&criteria, &clips));
+    notes.extend(troupe.write(&clips, &options.output)?);
+    if let Some((path, bytes)) = options.sheet.as_ref().zip(picture) {
+        write_file(path, &bytes, force)?;
+    }
+    let ((checks, partner), clip) = (troupe.reports(checks, &clips, stand), clips.swap_remove(0));
     Ok(ContactReport {
         output: output.to_owned(),
         sheet: options.sheet.clone(),
         duration_s: clip.duration(),
         name: clip.name,
-        hand: record.side,
-        striker: record.striker.part.describe(),
-        target: record.target.part.describe(),
+        hand: records[0].side,
+        striker: records[0].striker.part.describe(),
+        target: records[0].target.part.describe(),
         facts: ClipFacts { body: None, more: Default::default(), ..clip.facts.unwrap_or_default() },
         checks,
+        partner,
         notes,
     })
 }
 
 /// The file of a built-in move, to save and edit: `shield-bash`, `hand-on-prop`, `two-hand-grip`, `chest-thump`
-/// or `clap`.
+/// or `clap`, and for two characters `shield-blow`, `handshake` or `high-five`.
 ///
 /// ```
 /// assert!(clipwright::built_in_move("clap")?.contains("[strike]"));
@@ -203,57 +213,6 @@ pub(crate) fn read_move(name: &Path) -> Result<Move> {
     }
 }
 
-pub(crate) struct Authored {
-    /// Named after the move, and not yet checked.
-    pub clip: Clip,
-    pub record: Record,
-    /// The meshes to leave out of its checks and pictures, by index.
-    pub hidden: Vec<usize>,
-    pub notes: Vec<String>,
-}
-
-/// Authors a move in memory. Of `options`, only `striker`, `target` and `ignore` are read.
-pub(crate) fn author_move(
-    base: &Asset,
-    body: &Body,
-    script: &Move,
-    mut over: CanonicalMotion,
-    options: &ContactOptions,
-) -> Result<Authored> {
-    let character = &base.character;
-    let mut notes = Vec::new();
-    if !over.timeline.looping && !script.is_throughout() {
-        over.close_loop();
-        notes.push("the base clip does not loop, so its end is bent to meet its start".to_owned());
-    }
-    let work = || {
-        let (props, ignored) =
-            (props::find(character, Some(body)), ignored_meshes(character, Some(body), &options.ignore)?);
-        let casting = Casting { character, body, props: &props, ignored: &ignored };
-        let (cast, spare): (Cast, _) =
-            casting.cast(script, [options.striker.as_deref(), options.target.as_deref()])?;
-        let adding = AddOptions { ignore: options.ignore.clone(), ..AddOptions::default() };
-        let target = Target { base, body, holding: &props::Holding::find(character, body), rig: None };
-        let target_rig = target.target_rig(&adding)?;
-        let (clip, record) = author(&target.retargeter(&target_rig, &adding)?, &over, script, &cast)?;
-        if !spare.is_empty() {
-            notes.push(format!(
-                "the same hands also hold {}, which the game must hide",
-                casting.names(spare.iter().copied())
-            ));
-        }
-        let pace = over.timeline.duration / clip.duration();
-        if pace > 2.0 {
-            notes.push(format!("the base clip plays {pace:.1} times as fast to fit the move; a shorter loop would look calmer"));
-        }
-        let spare =
-            spare.iter().flat_map(|prop| prop.vertices.chunk_by(|a, b| a.0 == b.0)).map(|mesh| mesh[0].0);
-        let hidden = spare.chain(ignored.iter().copied()).collect();
-        Ok(Authored { clip, record, hidden, notes })
-    };
-    work().map_err(|error: Error| error.in_file(&base.path))
-}
-
 /// The one clip that `over` names, in another file or else in the character's.
 fn open_base(character: &Path, over: &str, options: &AddOptions) -> Result<Sources> {
     let file = spec::parse(over).map(|spec| spec.path).unwrap_or_default();
@@ -265,14 +224,7 @@ fn open_base(character: &Path, over: &str, options: &AddOptions) -> Result<Sourc
         file.extension().is_some_and(|own| load::CLIP_EXTENSIONS.iter().any(|e| own.eq_ignore_ascii_case(e)));
     let spec =
         if is_path || is_clip_file { over.to_owned() } else { format!("{}::{over}", character.display()) };
-    let sources = Sources::open(&[spec], options)?;
-    let picks = &sources.selection.picks;
-    if picks.len() > 1 {
-        let names = spec::listing(picks.iter().map(|pick| pick.take.as_str()));
-        let cause = format!("--over \"{over}\" names {} clips, where one is needed: {names}", picks.len());
-        return Err(Error::new(cause, "pick one with FILE::CLIP"));
-    }
-    Ok(sources)
+    Sources::one(&[spec], options)
 }
 
 fn clip_name(script: &Move, options: &ContactOptions) -> Result<String> {
@@ -282,12 +234,17 @@ fn clip_name(script: &Move, options: &ContactOptions) -> Result<String> {
     }
 }
 
-fn close_up(base: &Asset, body: &Body, clip: &Clip, record: &Record, hidden: &[usize]) -> Result<Vec<u8>> {
-    let character = &base.character;
-    let nodes: Vec<_> = hidden.iter().map(|&mesh| character.meshes[mesh].node).collect();
-    let figure = Figure::new(character, Some(body), &nodes);
-    let props = props::find(character, Some(body));
-    let node = record.striker.part.node(character, body, &props);
+fn close_up(troupe: &Troupe, Authored { clips, records, hidden, stand, .. }: &Authored) -> Result<Vec<u8>> {
+    let (character, body, record) = (&troupe.0[0].base.character, &troupe.0[0].body, &records[0]);
+    let mut nodes: Vec<_> = hidden[0].iter().map(|&mesh| character.meshes[mesh].node).collect();
+    let both = troupe.0.get(1).map(|partner| {
+        let theirs = &partner.base.character;
+        nodes.extend(hidden[1].iter().map(|&mesh| theirs.meshes[mesh].node + character.skeleton.len()));
+        render::together((character, &clips[0]), (theirs, &clips[1]), stand.matrix(body, &partner.body))
+    });
+    let (shown, clip) = both.as_ref().map_or((character, &clips[0]), |(character, clip)| (character, clip));
+    let figure = Figure::new(shown, Some(body), &nodes);
+    let node = record.striker.part.node(character, body, &props::find(character, Some(body)));
     let focus = Focus { node, point: record.striker.point, span: 0.6 };
     let strip = Strip { focus: Some(focus), ..Strip::new(&figure, clip) };
     Ok(render::sheet(&[strip], &Layout::close_up(record.spans[0][0]))?.bytes)

@@ -75,6 +75,14 @@ pub struct EquippedProp {
     pub directions: Vec<(&'static str, String)>,
 }
 
+/// As a spec that would give the same again: `sword=>rightHand,kind=blade,length=0.864,grip=0.22`.
+impl std::fmt::Display for EquippedProp {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { node, slot, kind, length, grip, .. } = self;
+        write!(f, "{node}=>{slot},kind={kind},length={length:.3},grip={grip:.2}")
+    }
+}
+
 /// Puts `props`, each written `FILE=>SLOT`, on `character`, and writes the character's exact file with them appended
 /// to `output`. Overrides follow the slot after commas, as in `sword.glb=>rightHand,length=0.9`.
 ///

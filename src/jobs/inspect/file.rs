@@ -13,6 +13,7 @@ use crate::jobs::load::{self, Asset};
 use crate::jobs::map::{self, MapReport, Maps};
 use crate::jobs::output;
 use crate::measure::stride::Strider;
+use crate::motion::secondary::find::strands;
 use crate::rig::props::{self, Mount, Prop};
 use crate::rig::{Channel, Character, Clip, Property, Skeleton};
 
@@ -67,6 +68,9 @@ impl Examined {
             unmapped: body.as_ref().err().map(|error| error.cause().to_owned()),
             proposed_rig: body.as_ref().ok().and_then(|body| crate::jobs::rig::propose(character, body)),
             props: props.iter().map(|prop| describe(character, prop, &world)).collect(),
+            chains: (body.iter().flat_map(|body| strands(character, body, &props, &[], &[])))
+                .map(|strand| strand.nodes.iter().map(|&node| skeleton.label(node)).collect())
+                .collect(),
             meshes: meshes.into_iter().collect(),
             grafts_onto: Vec::new(),
             clips: reports,

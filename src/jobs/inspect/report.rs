@@ -46,6 +46,8 @@ pub struct InspectedFile {
     pub unmapped: Option<String>,
     /// What it holds or wears, held things first.
     pub props: Vec<InspectedProp>,
+    /// The capes, tails and hair that get secondary motion, each as its nodes from the top down.
+    pub chains: Vec<Vec<String>>,
     /// The text of a rig file for `add --rig`, where the legs look like springs.
     pub proposed_rig: Option<String>,
     /// The nodes that have a mesh, by the names that `--ignore` takes.

@@ -110,8 +110,13 @@ impl Cast {
         Ok(Self { actors: vec![Actor { asset, body: Some(body) }], acts, notes: converted.notes })
     }
 
-    /// Per actor, the nodes whose meshes are left out. Each pattern must name a node of at least one actor.
-    pub fn ignored(&self, patterns: &[String]) -> Result<Vec<Vec<usize>>> {
+    /// Per actor, the nodes whose meshes are left out. Each pattern must name a node of at least one actor,
+    /// unless it `is_spoken_for`.
+    pub fn ignored(
+        &self,
+        patterns: &[String],
+        is_spoken_for: impl Fn(&String) -> bool,
+    ) -> Result<Vec<Vec<usize>>> {
         let mut ignored = vec![Vec::new(); self.actors.len()];
         for pattern in patterns.chunks(1).chain([&[][..]]) {
             let mut refusals = Vec::new();
@@ -121,7 +126,7 @@ impl Cast {
                     Err(error) => refusals.push(error.in_file(&asset.path)),
                 }
             }
-            if refusals.len() == self.actors.len() {
+            if refusals.len() == self.actors.len() && !pattern.iter().any(&is_spoken_for) {
                 return Err(refusals.swap_remove(0));
             }
         }

@@ -1,6 +1,7 @@
 //! Draws clips as a sheet of poses, a close-up or an animated GIF.
 
 mod cast;
+mod partner;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::nodes::node_names;
 use super::output::{check_extension, check_output, write_file};
+use super::spec::matching;
 use crate::render::{self, Figure, Focus, Layout, Moments, Strip, View};
 use crate::{Error, Result, measure};
 use cast::Cast;
@@ -45,6 +48,8 @@ pub struct SheetOptions {
     pub joint: Option<String>,
     /// Draw the axes of held props.
     pub props: bool,
+    /// The file that holds the partners of clips for two. By default they are looked for in each clip's own.
+    pub with: Option<PathBuf>,
 }
 
 /// What [`sheet`] drew.
@@ -104,7 +109,7 @@ pub fn sheet(
     let animated = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
     check_extension(output, &["png", "gif"])?;
     check_options(options, &specs, animated)?;
-    check_output(output, options.force, &options.on)?;
+    check_output(output, options.force, options.on.iter().chain(&options.with))?;
     let mut cast = Cast::open(&specs, options)?;
     check_output(output, options.force, cast.acts.iter().map(|act| &act.source))?;
     for act in &cast.acts {
@@ -116,7 +121,19 @@ pub fn sheet(
         }
     }
 
-    let ignored = cast.ignored(&options.ignore)?;
+    let with = partner::open(options)?;
+    let is_theirs = |pattern: &String| {
+        with.as_ref().is_some_and(|with| !matching(pattern, &node_names(&with.character)).is_empty())
+    };
+    let ignored = cast.ignored(&options.ignore, is_theirs)?;
+    let pairs = partner::join(&cast, with.as_ref(), &options.ignore, &ignored)?;
+    let pair_figures: Vec<_> = (pairs.iter().zip(&cast.acts))
+        .map(|(pair, act)| {
+            pair.as_ref().map(|(both, clip, hidden)| {
+                (Figure::new(both, cast.actors[act.actor].body.as_ref(), hidden), clip)
+            })
+        })
+        .collect();
     let joints =
         cast.actors.iter().map(|actor| options.joint.as_ref().map(|name| actor.joint(name)).transpose());
     let joints = joints.collect::<Result<Vec<_>>>()?;
@@ -139,8 +156,10 @@ pub fn sheet(
         },
     );
     let several_files = cast.acts.iter().any(|act| act.source != cast.acts[0].source);
-    let strip = |((act, footfalls), faults): ((_, _), _)| {
-        let cast::Act { actor, clip, source } = act as &cast::Act;
+    let strip = |((index, footfalls), faults): ((usize, _), _)| {
+        let cast::Act { actor, clip, source } = &cast.acts[index];
+        let (figure, shown) =
+            pair_figures[index].as_ref().map_or((&figures[*actor], clip), |(both, clip)| (both, clip));
         let title =
             if several_files { format!("{}  {}", clip.name, source.display()) } else { clip.name.clone() };
         let lines =
@@ -151,10 +170,10 @@ pub fn sheet(
             faults,
             lines,
             focus: joints[*actor].map(Focus::on),
-            ..Strip::new(&figures[*actor], clip)
+            ..Strip::new(figure, shown)
         }
     };
-    let strips: Vec<_> = cast.acts.iter().zip(footfalls).zip(faults).map(strip).collect();
+    let strips: Vec<_> = (0..).zip(footfalls).zip(faults).map(strip).collect();
     let layout = layout(options, &strips);
     let draw = if animated { render::animation } else { render::sheet };
     let picture = draw(&strips, &layout).map_err(|error| error.in_file(output))?;

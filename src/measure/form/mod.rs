@@ -91,17 +91,17 @@ impl Form {
 
     /// Where the first hand takes it, as a fraction of its length. `hand` is the hand's width, as one too.
     pub fn usual_grip(&self, hand: f32, is_two_handed: bool) -> f32 {
-        let ([butt, neck], half) = (self.handle, 0.5 * hand);
+        let ([butt, neck], half) = (self.handle, 0.6 * hand);
         let wanted = match (self.kind, is_two_handed) {
             (Kind::Shield | Kind::Bow, _) => return 0.5,
             (Kind::Gun, _) => return self.gun_grip(),
             (Kind::Blade, _) => neck,
             (Kind::Haft, false) => butt + 0.1 * (neck - butt) + half,
             (Kind::Haft, true) => butt + 3.0 * hand,
-            (Kind::Pole, false) => 0.45,
-            (Kind::Pole, true) => 0.3,
+            (Kind::Pole, false) => self.thinnest(0.45, half),
+            (Kind::Pole, true) => self.thinnest(0.3, half),
         };
-        if neck - butt < hand { butt.midpoint(neck) } else { wanted.min(neck - half).max(butt + half) }
+        if neck - butt < 2.0 * half { butt.midpoint(neck) } else { wanted.min(neck - half).max(butt + half) }
     }
 
     /// The handle at a fraction of its length.
@@ -111,8 +111,8 @@ impl Form {
         let (across, axis, radius) = match self.kind {
             // Under the barrel, and on the far side from the string.
             Kind::Gun => {
-                let height = 0.35 * slice.size().x;
-                (slice.centre().with_x(slice.low.x + height), wide, radius.min(height))
+                let height = 0.35 * (slice.size().x - slice.size().y).max(0.0);
+                (slice.centre().with_x(slice.low.x + height), wide, radius.min(height.max(0.5 * radius)))
             }
             Kind::Bow => (slice.centre().with_x(slice.high.x - radius), long, radius),
             _ => {
@@ -125,6 +125,16 @@ impl Form {
             }
         };
         Handle { centre: self.profile.point(along, across), axis, radius }
+    }
+
+    /// A place for a hand that is `near` to another, and on no thick wrapping.
+    fn thinnest(&self, near: f32, half: f32) -> f32 {
+        let girth = |at: f32| [at - half, at, at + half].map(|at| self.profile.slice(at).girth());
+        let cost = |at: &f32| girth(*at).into_iter().fold(0.0, f32::max) * (1.0 + (at - near).abs());
+        (-8..=8)
+            .map(|step| near + 0.02 * step as f32)
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+            .unwrap_or(near)
     }
 
     /// What hangs lowest from the rear half, or on a rifle with no pistol grip the neck of its stock.
@@ -223,7 +233,8 @@ fn shaft(profile: &Profile) -> Vec3 {
     let [from, to] = halves.map(|half| {
         profile.point((half.start + half.end) as f32 / (2 * SLICES) as f32, profile.centre(half))
     });
-    let along = (to - from).try_normalize().filter(|_| rod.len() > SLICES / 3);
+    let is_tilted = |along: &Vec3| rod.len() > SLICES / 3 && along.dot(profile.axes[0]) < 0.9998;
+    let along = (to - from).try_normalize().filter(is_tilted);
     along.unwrap_or(profile.axes[0]) * head(&rod).1
 }
 

@@ -10,7 +10,7 @@ use crate::body::target_rig::{Drive, ModelPose, TargetRig};
 use crate::measure::anatomy::Limb;
 use crate::motion::ik::TwoBone;
 use crate::rig::rotations::{angle_about, arc};
-use crate::rig::{Role, Side};
+use crate::rig::{Role, Side, slerp};
 
 /// The swivel is measured from an elbow that hangs under a wrist in this direction. It has no meaning only in the
 /// opposite one, behind the back.
@@ -136,17 +136,26 @@ impl Arm {
         Bones { collar, upper: bone(0, upper), forearm: bone(1, twisted), hand, stretch }
     }
 
-    /// Puts the arm into a pose. The fingers keep their curl.
-    pub fn write(&self, target_rig: &TargetRig, pose: &mut ModelPose, chest: Quat, bones: &Bones) {
+    /// Takes a pose's arm `fraction` of the way to those bones. The fingers keep their curl.
+    pub fn write(
+        &self,
+        target_rig: &TargetRig,
+        pose: &mut ModelPose,
+        chest: Quat,
+        bones: &Bones,
+        fraction: f32,
+    ) {
         let [upper, lower, hand] = self.joints;
-        let by = chest * bones.hand.rotation * pose.rotations[hand].inverse();
+        let toward = |own: Quat, bone: Quat| slerp(own, chest * bone, fraction);
+        let forearm = toward(pose.rotations[lower], bones.forearm.rotation);
+        let by = toward(pose.rotations[hand], bones.hand.rotation) * pose.rotations[hand].inverse();
         pose.rotations[hand..target_rig.joints[hand].carried.end]
             .iter_mut()
             .for_each(|t| *t = (by * *t).normalize());
-        pose.rotations[upper] = chest * bones.upper.rotation;
-        pose.rotations[lower] = chest * bones.forearm.rotation;
+        pose.rotations[upper] = toward(pose.rotations[upper], bones.upper.rotation);
+        pose.rotations[lower] = forearm;
         if let Some(collar) = self.collar {
-            pose.rotations[collar] = chest * bones.collar;
+            pose.rotations[collar] = toward(pose.rotations[collar], bones.collar);
         }
         target_rig.hang(pose, self.collar.unwrap_or(upper));
     }
@@ -181,6 +190,20 @@ impl Arm {
             positions,
             rotations,
             stretch: shoulder.distance(target) / self.length,
+        }
+    }
+}
+
+impl Bones {
+    /// The same in another frame.
+    pub fn moved(self, by: &Pose) -> Self {
+        let Self { collar, upper, forearm, hand, stretch } = self;
+        Self {
+            collar: by.rotation * collar,
+            upper: by * upper,
+            forearm: by * forearm,
+            hand: by * hand,
+            stretch,
         }
     }
 }

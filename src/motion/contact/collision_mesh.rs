@@ -37,6 +37,11 @@ impl CollisionMesh {
         self.0.triangles().map(|triangle| [triangle.a, triangle.b, triangle.c])
     }
 
+    /// From a point to the surface.
+    pub fn distance(&self, point: Vec3) -> f32 {
+        self.0.distance_to_local_point(point, false)
+    }
+
     /// The least distance to `other`, which `pose` brings into this one's space, or `within` if that is less.
     pub fn gap(&self, other: &CollisionMesh, pose: &Pose, within: f32) -> f32 {
         let mut least = within;

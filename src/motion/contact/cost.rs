@@ -6,12 +6,13 @@ use parry3d::math::Pose;
 
 use super::arm::{Arm, Bones};
 use super::beat::Moment;
-use super::kdop::Probes;
 use super::plan::*;
-use super::scene::{Frame, Room, Scene};
+use super::room::Room;
+use super::scene::{Frame, Scene};
 use super::shapes::{Limbs, Shape};
 use super::wrist;
-use crate::rig::rotations::angle_between;
+use crate::motion::kdop::Probes;
+use crate::rig::rotations::{angle_between, flat};
 
 /// Per metre.
 const INSIDE: f32 = 150.0;
@@ -27,6 +28,11 @@ const FLOOR_ROOM: f32 = 0.04;
 /// The room that the striker keeps from the target once it has left it.
 const SWING_ROOM: f32 = 0.05;
 
+/// What it costs a two-handed prop to point a radian away from where the base clip has it.
+const AIM: f32 = 12.0;
+/// A shield may look this far (rad) to the side of where it should, before that costs dearly.
+const ASIDE: f32 = 0.3;
+
 /// A hand that turns by more than this (rad) from one look to the next flicks.
 const FLICK: f32 = 0.4;
 
@@ -40,8 +46,10 @@ pub(super) struct Judge<'a> {
     pub scene: &'a Scene<'a>,
     /// Frames in contact. The first stands for the swing too.
     pub frames: &'a [&'a Frame],
-    /// The head, the trunk and the thighs, in the chest's frame.
-    pub body: &'a Room,
+    /// Frames on the way from the base pose and back to it.
+    pub passing: &'a [(&'a Frame, Moment)],
+    /// The striker's body, and a partner's.
+    pub bodies: &'a [Room; 2],
     /// From 0 to 1. A search starts with a body that gives, so that it can slide past what is in the way.
     /// Only at 1 are props probed finely.
     pub firmness: f32,
@@ -56,6 +64,12 @@ impl Judge<'_> {
             self.wishes(plan, frame, &arms, out);
             self.presenting(&arms, 1.0, out);
             self.striking(&arms, 0.0, 1.0, out);
+            // Partners keep their distance.
+            out.extend(scene.standoff.is_some().then_some(5.0 * (arms.striking.bones.stretch - 0.85)));
+        }
+        if let Some(standoff) = &scene.standoff {
+            let place = Vec2::from_slice(&plan.x[STAND..]);
+            out.extend([3.0 * place.x, 0.5 * INSIDE * standoff.lack(place)]);
         }
         if scene.script.is_throughout() {
             return;
@@ -104,11 +118,30 @@ impl Judge<'_> {
                     .for_each(|residual| *residual *= 0.7 * (1.0 - winding(away).powi(3))),
                 Some(strike) if away == 1.0 => {
                     out.extend(((arms.striking.pose.reach - self.top(plan, &touch)) * 4.0).to_array());
-                    let pointing = arms.striking.bones.hand.rotation * scene.pads[plan.pad].axis;
-                    self.point(pointing, strike.wind_up_pointing, 2.0, out);
+                    let pointing = arms.striking.bones.hand.rotation * scene.pads[plan.pad].pointing;
+                    point(pointing, strike.wind_up_pointing.map(|way| scene.wish(way)), 2.0, out);
                 }
                 Some(_) => {}
             }
+        }
+    }
+
+    /// From the base pose to the move, and back.
+    pub fn passing(&self, plan: &Plan, out: &mut Vec<f32>) {
+        let touch = plan.touch(self.scene);
+        for start in [DETOUR, HOLDER_DETOUR] {
+            let detour = plan.arm(start);
+            out.extend(
+                [detour.reach * 4.0, detour.bend * 1.5, Vec3::X * detour.swivel]
+                    .iter()
+                    .flat_map(Vec3::to_array),
+            );
+        }
+        for &(frame, moment) in self.passing {
+            let (arms, start) = (plan.arms(self.scene, &touch, frame, moment), out.len());
+            self.striking(&arms, moment.away, 0.1, out);
+            self.presenting(&arms, 0.1, out);
+            out[start..].iter_mut().for_each(|residual| *residual *= 0.7 * (1.0 - moment.rest.powi(6)));
         }
     }
 
@@ -132,7 +165,7 @@ impl Judge<'_> {
             0.7 * x[SLIDE],
             40.0 * (x[SLIDE].abs() - 1.0).max(0.0),
         ]);
-        let offset = arms.target.rotation.inverse() * scene.arm.sided(script.target.offset);
+        let offset = arms.target.rotation.inverse() * scene.wish(script.target.offset);
         let (spot, wanted) =
             (Vec2::from_slice(&x[SPOT..]), Vec2::from(face.axes.map(|axis| axis.dot(offset))));
         out.extend(((spot - wanted) * 3.0).to_array());
@@ -140,32 +173,34 @@ impl Judge<'_> {
             40.0 * (spot.length() - wanted.length().max(if scene.prop.is_some() { 0.6 } else { 0.85 }))
                 .max(0.0),
         );
-        self.point(
-            arms.striking.bones.hand.rotation * scene.pads[plan.pad].axis,
-            script.striker.pointing,
-            1.2,
-            out,
-        );
+        let pointing = arms.striking.bones.hand.rotation * scene.pads[plan.pad].pointing;
+        // Partners could meet at any angle, and only the wish tells a handshake from a slap.
+        let firmly = if script.target.partner { 3.0 } else { 1.2 };
+        // What a full hand holds stands upright.
+        let upright = |at: usize| scene.burdens[at].as_ref().map(|_| Vec3::Y);
+        point(pointing, upright(0).or(script.striker.pointing.map(|way| scene.wish(way))), firmly, out);
 
         let (Some(holder), Some(holding)) = (&scene.holder, &arms.holding) else { return };
         if let Some(presented) = &scene.presented {
-            let centre = arms.target.transform_point(face.centre);
+            let target = arms.across.inv_mul(&arms.target);
+            let (centre, normal) = (target.transform_point(face.centre), target.rotation * face.normal);
             out.extend(((centre - presented.place) / holder.length * Vec3::new(3.5, 5.0, 3.0)).to_array());
-            out.extend(((arms.target.rotation * face.normal - presented.facing) * 2.5).to_array());
-            self.point(arms.target.rotation * face.axes[0], presented.pointing, 1.2, out);
+            out.extend(
+                ((normal - presented.facing) * if scene.burdens[1].is_some() { 0.0 } else { 2.5 }).to_array(),
+            );
+            // A shield that looks aside guards nothing.
+            let aside = flat(normal).distance(flat(presented.facing));
+            out.push(if scene.is_shield { 25.0 * (aside - ASIDE).max(0.0) } else { 0.0 });
+            point(target.rotation * face.axes[0], upright(1).or(presented.pointing), firmly, out);
         } else {
             let (base, turn) = (frame.base[1], frame.anchor.rotation.inverse() * arms.target.rotation);
             out.extend(((holding.pose.reach - base.reach) * 3.0).to_array());
-            out.extend((turn.xyz() * turn.w.signum() * 4.0).to_array());
+            out.extend((turn.xyz() * turn.w.signum() * 3.0).to_array());
             out.push(0.5 * (holding.pose.swivel - base.swivel));
-            // Two hands carry a thing in front, where one would let it hang at the side.
-            out.push(14.0 * (0.45 - holding.pose.reach.z).min(0.2 - holding.pose.reach.y).max(0.0));
-        }
-    }
-
-    fn point(&self, direction: Vec3, wanted: Option<Vec3>, weight: f32, out: &mut Vec<f32>) {
-        if let Some(wanted) = wanted {
-            out.extend(((direction - self.scene.arm.sided(wanted).normalize_or_zero()) * weight).to_array());
+            // Two hands share a prop before the body, wherever one alone would hang.
+            out.push(if script.is_grip() { 60.0 * (0.1 - arms.striking.pose.reach.z).max(0.0) } else { 0.0 });
+            // Where a weapon points is the point of the clip.
+            point(turn * face.normal, script.is_grip().then_some(face.normal), AIM, out);
         }
     }
 
@@ -179,6 +214,7 @@ impl Judge<'_> {
         // A bent wrist takes a shield off the forearm that it is strapped to.
         comfort(holder, holding, if scene.is_shield { 1.8 * ease } else { ease }, out);
         self.limbs(arms, limbs, &holding.bones, 0.005, out);
+        scene.burdens[1].iter().for_each(|prop| self.prop(arms, prop, &holding.bones.hand, BODY_ROOM, out));
         if scene.target_is_prop {
             self.prop(arms, &scene.target, &arms.target, BODY_ROOM, out);
             let into_target = arms.target.inverse();
@@ -238,6 +274,22 @@ impl Judge<'_> {
                 ours.map(|(probes, pose)| block.intrusion(probes, &matrix(&at.inv_mul(pose)), 0.0))
             });
             out.push(0.5 * INSIDE * depths.sum::<f32>().sqrt());
+            self.burdens(arms, limbs, &holding.bones, out);
+        }
+    }
+
+    /// What two hands hold while they meet stays out of the other hand, its forearm and what that holds.
+    fn burdens(&self, arms: &Arms, limbs: &Limbs, holding: &Bones, out: &mut Vec<f32>) {
+        let (scene, striking) = (self.scene, &arms.striking.bones);
+        scene.burdens[0].iter().for_each(|prop| self.prop(arms, prop, &striking.hand, BODY_ROOM, out));
+        for (at, own, other, limbs) in [(0, striking, holding, limbs), (1, holding, striking, &scene.limbs)] {
+            let Some(prop) = &scene.burdens[at] else { continue };
+            let blocks = [(&limbs.forearm_block, &other.forearm), (&limbs.hand.block, &other.hand)];
+            let blocks =
+                blocks.into_iter().chain(scene.burdens[1 - at].iter().map(|prop| (&prop.block, &other.hand)));
+            let depths = blocks
+                .map(|(block, pose)| block.intrusion(&prop.fine, &matrix(&pose.inv_mul(&own.hand)), 0.015));
+            out.push(INSIDE * depths.sum::<f32>().sqrt());
         }
     }
 
@@ -267,19 +319,22 @@ impl Judge<'_> {
     }
 
     fn in_body(&self, arms: &Arms, probes: &Probes, pose: &Pose, room: f32) -> f32 {
-        let pose = matrix(pose);
-        let head =
-            self.body.head.iter().map(|head| head.intrusion(probes, &(arms.against_head * pose), room));
-        INSIDE
-            * self
-                .body
-                .rest
-                .iter()
-                .map(|block| block.intrusion(probes, &pose, room))
-                .chain(head)
-                .sum::<f32>()
-                .sqrt()
+        let ([own, partner], near) = (self.bodies, matrix(pose));
+        let head = own.head.iter().map(|head| head.intrusion(probes, &(arms.against_head * near), room));
+        let mut depths: f32 =
+            own.rest.iter().map(|block| block.intrusion(probes, &near, room)).chain(head).sum();
+        if !partner.rest.is_empty() {
+            let far = matrix(&arms.across.inv_mul(pose));
+            depths += partner.rest.iter().map(|block| block.intrusion(probes, &far, room)).sum::<f32>();
+        }
+        INSIDE * depths.sqrt()
     }
+}
+
+fn point(direction: Vec3, wanted: Option<Vec3>, weight: f32, out: &mut Vec<f32>) {
+    out.extend(
+        wanted.iter().flat_map(|wanted| ((direction - wanted.normalize_or_zero()) * weight).to_array()),
+    );
 }
 
 fn comfort(arm: &Arm, Posed { pose, bones }: &Posed, ease: f32, out: &mut Vec<f32>) {

@@ -1,245 +1,157 @@
 //! Moves in which a hand, or what it holds, meets something at an exact time and place.
 //!
-//! The body plays a base clip. A [`plan`] of some thirty numbers poses the arms over it, and [`search`] fits
-//! those numbers to the character's real shapes.
+//! The body plays a base clip. A [`plan`] of some thirty numbers poses two arms over it, of one character or of two,
+//! and [`search`] fits those numbers to the real shapes.
 
 mod accents;
 mod arm;
 mod beat;
+mod cast;
+mod clasp;
 pub(crate) mod collision_mesh;
 mod cost;
 mod faces;
-mod fit;
-mod kdop;
+mod hands;
 pub(crate) mod moves;
+mod perform;
 mod plan;
 pub(crate) mod record;
 pub(crate) mod regions;
+mod room;
 mod scene;
 mod search;
 mod shapes;
 #[cfg(test)]
 pub(crate) mod tests;
 mod track;
+pub(super) mod two_handed;
 pub(crate) mod wrist;
 
-use glam::Vec3;
+use glam::{Quat, Vec2};
 
 use self::beat::Beat;
-use self::cost::Judge;
-use self::moves::{Move, TargetKind};
-use self::plan::Plan;
-use self::record::{ContactPart, Mark, Record};
-use self::scene::{Frame, Scene};
+use self::cast::Actor;
+pub(crate) use self::cast::Cast;
+use self::moves::Move;
+use self::perform::perform;
+use self::record::{Mark, Record};
+use self::scene::Snapshot;
 use super::edit::time::stretch;
 use super::retargeter::{Request, Retargeter, Solved};
 use super::sequence::PoseSequence;
-use crate::body::target_rig::TargetRig;
-use crate::measure::anatomy::Limb;
+use crate::body::BodyModel;
 use crate::measure::canonical::CanonicalMotion;
-use crate::rig::props::Prop;
-use crate::rig::{Body, Character, Clip, Role, Side};
+use crate::rig::partner::Stand;
+use crate::rig::{Clip, Side};
 use crate::solve::{Goals, Motion};
 use crate::{Error, Event, Result};
 
-/// A move is refused if an arm falls short by more than this (m).
-const SHORTFALL: f32 = 0.003;
-/// The figure in a refusal leaves this fraction of the arm for an elbow that is not locked.
-const UNLOCKED: f32 = 0.025;
 /// What the accents move, and the solver must not take back.
 const ACCENTS: [Motion; 7] =
     [Motion::Sway, Motion::Rise, Motion::Pelvis, Motion::Spine, Motion::Neck, Motion::Ankle, Motion::Toes];
-/// How far a fixed point and a fixed surface reach each way, in centimetres.
-const POINT_CM: f32 = 1.0;
-const SURFACE_CM: f32 = 30.0;
 
-/// Who plays which part in a move.
-pub(crate) struct Cast<'a> {
-    /// The striking arm.
-    pub side: Side,
-    /// Every prop of the character, and those that the move uses.
-    pub props: &'a [Prop],
-    pub striker: Option<&'a Prop>,
-    pub target: Option<&'a Prop>,
+/// A character with the clip that it plays under a move. That must loop, unless the move lasts throughout it.
+#[derive(Clone, Copy)]
+pub(crate) struct Player<'a> {
+    pub retargeter: &'a Retargeter<'a>,
+    pub base: &'a CanonicalMotion,
+    /// The lead's units for each of this one's.
+    pub scale: f32,
 }
 
-impl Cast<'_> {
-    /// The arm that can wield a prop.
-    pub fn hand_of(prop: &Prop) -> Option<Side> {
-        prop.side().filter(|&side| prop.holder != Some(Role::UpperArm(side)))
-    }
-
-    /// The striker and the target.
-    pub fn parts(&self, character: &Character, body: &Body, script: &Move) -> [ContactPart; 2] {
-        let (side, target) = (self.side, &script.target);
-        let fixed = |reach_cm: f32| {
-            let centre = target.at.unwrap_or_default();
-            let normal = target.normal.unwrap_or(body.position(body.roles[&Role::UpperArm(side)]) - centre);
-            ContactPart::Fixed {
-                centre,
-                normal: normal.normalize_or(-body.forward),
-                half: reach_cm * body.cm(),
-            }
-        };
-        let target = match (self.target, target.kind) {
-            (Some(prop), _) => ContactPart::of(character, prop),
-            (_, TargetKind::Palm | TargetKind::Prop) => ContactPart::Hand { side: side.other() },
-            (_, TargetKind::Chest) => ContactPart::Chest,
-            (_, TargetKind::Belly) => ContactPart::Belly,
-            (_, TargetKind::Head) => ContactPart::Head,
-            (_, TargetKind::Thigh) => ContactPart::Thigh { side },
-            (_, TargetKind::Point) => fixed(POINT_CM),
-            (_, TargetKind::Surface) => fixed(SURFACE_CM),
-        };
-        [self.striker.map_or(ContactPart::Hand { side }, |prop| ContactPart::of(character, prop)), target]
-    }
+/// A body that plays its base clip and the move's accents.
+struct Grounded<'a> {
+    model: &'a BodyModel<'a>,
+    sequence: PoseSequence,
+    standing: bool,
+    forward: Quat,
 }
 
-/// The move over `base`, which must loop unless the move lasts throughout it. The clip is named after the move.
-pub(crate) fn author(
-    retargeter: &Retargeter,
-    base: &CanonicalMotion,
+/// One clip for each of one or two `players`, named after the move, and where a second one stands.
+pub(crate) fn author(players: &[Player], script: &Move, cast: &Cast) -> Result<(Vec<(Clip, Record)>, Stand)> {
+    let (beat, other) = (Beat::new(script, players[0].base.timeline), players.len() - 1);
+    let faces_ahead =
+        script.target.partner || cast.target.and_then(Cast::hand_of).is_some() && !script.is_grip();
+    let grounded =
+        players.iter().zip(cast.sides).map(|(player, side)| ground(player, script, &beat, side, faces_ahead));
+    let mut bodies = grounded.collect::<Result<Vec<_>>>()?;
+    let (lead, partner) = (bodies[0].model.rig, bodies[other].model.rig);
+    let size = players[other].scale * partner.body.height / lead.body.height;
+    let resized = partner.scaled(size);
+    let actors = [(0, lead), (other, &resized)].map(|(at, rig)| Actor {
+        model: bodies[at].model,
+        rig,
+        forward: bodies[at].forward,
+    });
+    bodies[other].sequence.poses.iter_mut().for_each(|pose| pose.scale(size));
+    let mut poses: Vec<_> = bodies.iter_mut().map(|body| &mut body.sequence.poses[..]).collect();
+    let performed = perform(actors, script, cast, &beat, &mut poses)?;
+    let parts = cast.parts(&actors, script);
+    performed.check_reach(&parts[1], &beat, poses[0])?;
+
+    let (scene, plan, first) = (&performed.scene, &performed.plan, beat.first());
+    let hand = arm::placement(lead, &poses[0][first], scene.arm.joints[2]);
+    let point = hand.transform_point(plan.touch(scene).point);
+    let points = [point, if other > 0 { plan.stand().inverse_transform_point(point) } else { point }];
+    let marks = [0, 1].map(|at| {
+        let (rig, part) = (actors[at].rig, parts[at].clone());
+        let world = Snapshot::new(rig, poses[at.min(other)][first].clone()).world;
+        let space = part
+            .node(rig.character, rig.body, cast.props[at])
+            .map_or(rig.anatomy.to_body, |node| world[node]);
+        Mark { part, point: space.inverse().transform_point3(points[at]) }
+    });
+    bodies[other].sequence.poses.iter_mut().for_each(|pose| pose.scale(size.recip()));
+    let ends: Vec<_> = beat.contacts.iter().map(|frames| [*frames.start(), *frames.end()]).collect();
+    let facing = scene.presented.as_ref().filter(|_| scene.is_shield && faces_ahead);
+    let clip = |(at, (body, player)): (usize, (&Grounded, &Player))| {
+        let record = Record {
+            version: record::VERSION,
+            side: cast.sides[at],
+            both_arms: scene.holder.is_some() && other == 0,
+            striker: marks[at].clone(),
+            target: marks[1 - at].clone(),
+            clearance_cm: (!script.is_grip()).then_some(script.target.clearance_cm / [1.0, size][at]),
+            spans: ends.iter().map(|ends| ends.map(|frame| beat.timeline.time(frame))).collect(),
+            acting: (script.strike.is_some() && script.returns())
+                .then(|| beat.acting().map(|frame| beat.timeline.time(frame))),
+            standing: body.standing,
+            facing: facing.filter(|_| at == other).map(|wish| body.forward.inverse() * wish.facing),
+        };
+        let mut sequence = body.sequence.clone();
+        player.retargeter.follow_through(&mut sequence);
+        let mut clip = player.retargeter.clip(&script.name, &sequence, ends.as_flattened());
+        let facts = clip.facts.get_or_insert_default();
+        facts.events = events(script, &record, beat.timeline.duration);
+        facts.more.insert(record::SECTION.to_owned(), serde_json::to_value(&record).unwrap_or_default());
+        (clip, record)
+    };
+    let place = plan.stand().translation * 100.0 * lead.body.cm();
+    let stand =
+        Stand { position_m: Vec2::new(place.x, place.z), yaw_deg: 180.0, scale: players[other].scale };
+    Ok((bodies.iter().zip(players).enumerate().map(clip).collect(), stand))
+}
+
+fn ground<'a>(
+    player: &Player<'a>,
     script: &Move,
-    cast: &Cast,
-) -> Result<(Clip, Record)> {
-    let target_rig = retargeter.target_rig;
-    let (character, body) = (target_rig.character, target_rig.body);
-    let beat = Beat::new(script, base.timeline);
+    beat: &Beat,
+    side: Side,
+    faces_ahead: bool,
+) -> Result<Grounded<'a>> {
+    let (Player { retargeter, base, .. }, rig) = (*player, player.retargeter.target_rig);
     let laps = (beat.timeline.duration / base.timeline.duration.max(0.1)).round().max(1.0);
     let base = stretch(base, beat.timeline, laps as usize);
-    let Solved { mut sequence, goals, .. } = retargeter.solve(Request::new(&script.name, &base));
+    let Solved { mut sequence, goals, .. } =
+        retargeter.solve(Request { grips_with_both: false, ..Request::new(&script.name, &base) });
     let Some((solver, goals)) = retargeter.solver.as_ref().zip(goals) else {
         return Err(Error::new("a contact move needs planted feet", "leave out --no-plant"));
     };
-    let standing = accents::stand(target_rig, &mut sequence);
-    accents::add(target_rig, &mut sequence, &beat, &script.accents, cast.side);
+    let standing = accents::stand(rig, &mut sequence);
+    let forward = if faces_ahead { accents::square(rig, &mut sequence, beat) } else { Quat::IDENTITY };
+    accents::add(rig, &mut sequence, beat, &script.accents, side);
     solver.solve(&mut sequence.poses, &Goals { held: ACCENTS.to_vec(), ..goals });
-
-    let first = beat.first();
-    let mut scene = Scene::new(&solver.model, script, cast, &sequence.poses[first])?;
-    let frames: Vec<_> = sequence.poses.iter().map(|pose| scene.frame(pose)).collect();
-    let [striker, target] = cast.parts(character, body, script);
-    let mut plan = find_plan(&scene, &frames, &beat).ok_or_else(|| {
-        let cause = format!("{} finds no surface of {} to land on", striker.describe(), target.describe());
-        Error::new(cause, "move the target's `offset` in the move file to where it is solid")
-    })?;
-    if cast.striker.is_none() || cast.target.is_none() {
-        let mut pose = sequence.poses[first].clone();
-        scene.write(
-            &mut pose,
-            &plan.arms(&scene, &plan.touch(&scene), &frames[first], beat.moments[first]),
-            1.0,
-        );
-        scene.reshape(&pose);
-        search::settle(&scene, &mut plan);
-    }
-    let plans = match script.is_throughout() {
-        true => track::track(&scene, &frames, beat.timeline, plan),
-        false => vec![plan; frames.len()],
-    };
-    let (shortfall, frame) = pose(&scene, &mut sequence, &frames, &plans, &beat);
-    if shortfall > SHORTFALL {
-        let [shoulder, _, wrist] =
-            Limb::arm(cast.side).roles.map(|role| target_rig.place(&sequence.poses[frame], role));
-        let missing = (wrist - shoulder).normalize_or_zero() * (shortfall + UNLOCKED * scene.arm.length);
-        return Err(out_of_reach(target_rig, &scene, &target, missing, beat.timeline.time(frame)));
-    }
-
-    let mut world = target_rig.rest.clone();
-    target_rig.update_world(&sequence.poses[first], character.skeleton.order(), &mut world);
-    let hand = arm::placement(target_rig, &sequence.poses[first], scene.arm.joints[2]);
-    let point = hand.transform_point(plans[first].touch(&scene).point);
-    let mark = |part: ContactPart| {
-        let space =
-            part.node(character, body, cast.props).map_or(target_rig.anatomy.to_body, |node| world[node]);
-        Mark { part, point: space.inverse().transform_point3(point) }
-    };
-    let ends: Vec<_> = beat.contacts.iter().map(|frames| [*frames.start(), *frames.end()]).collect();
-    let record = Record {
-        version: record::VERSION,
-        side: cast.side,
-        both_arms: scene.holder.is_some(),
-        striker: mark(striker),
-        target: mark(target),
-        clearance_cm: (!script.is_grip()).then_some(script.target.clearance_cm),
-        spans: ends.iter().map(|ends| ends.map(|frame| beat.timeline.time(frame))).collect(),
-        standing,
-    };
-    let mut clip = retargeter.clip(&script.name, &sequence, ends.as_flattened());
-    let facts = clip.facts.get_or_insert_default();
-    facts.events = events(script, &record, beat.timeline.duration);
-    facts.more.insert(record::SECTION.to_owned(), serde_json::to_value(&record).unwrap_or_default());
-    Ok((clip, record))
-}
-
-fn find_plan(scene: &Scene, frames: &[Frame], beat: &Beat) -> Option<Plan> {
-    let mut touching: Vec<_> = beat.touching().map(|frame| &frames[frame]).collect();
-    let mut around = frames;
-    if scene.script.is_throughout() {
-        around = &frames[..1];
-    }
-    // A presented target is alike in every frame. Any other moves against the chest.
-    if scene.holder.is_some() || scene.script.is_throughout() {
-        touching.truncate(1);
-    }
-    let touching: Vec<_> = touching.iter().step_by(touching.len().div_ceil(4)).copied().collect();
-    let body = scene.body(around.iter().step_by(around.len().div_ceil(41)));
-    search::search(&Judge { scene, frames: &touching, body: &body, firmness: 1.0 })
-}
-
-/// Poses the arms of every frame. Returns the most that the striking arm falls short by in a contact, and the frame.
-fn pose(
-    scene: &Scene,
-    sequence: &mut PoseSequence,
-    frames: &[Frame],
-    plans: &[Plan],
-    beat: &Beat,
-) -> (f32, usize) {
-    let mut worst = (0.0, 0);
-    for (index, (pose, moment)) in sequence.poses.iter_mut().zip(&beat.moments).enumerate() {
-        let arms = plans[index].arms(scene, &plans[index].touch(scene), &frames[index], *moment);
-        let shaped = if scene.script.strike.is_some() { 1.0 } else { 1.0 - plan::winding(moment.away) };
-        scene.write(pose, &arms, shaped);
-        let shortfall = (arms.striking.bones.stretch - 1.0) * scene.arm.length;
-        if moment.away == 0.0 && shortfall > worst.0 {
-            worst = (shortfall, index);
-        }
-    }
-    worst
-}
-
-/// `missing` leads from the wrist to where it would have to be.
-fn out_of_reach(
-    target_rig: &TargetRig,
-    scene: &Scene,
-    target: &ContactPart,
-    missing: Vec3,
-    time: f32,
-) -> Error {
-    let cause = format!(
-        "the {} arm falls short of {} by {:.1} cm at {time:.2} s (on a 1.8 m character, whose arm is {:.0} cm long)",
-        scene.arm.side,
-        target.describe(),
-        100.0 * missing.length(),
-        100.0 * scene.arm.length,
-    );
-    if let ContactPart::Fixed { centre, .. } = target {
-        let nearer = *centre - target_rig.anatomy.to_body.inverse().transform_vector3(missing);
-        let help = format!(
-            "bring it nearer, to `at = {nearer:.3}`, or add `lean_deg`, or use a base clip that stays put"
-        );
-        return Error::new(cause, help);
-    }
-    let help = match scene.holder {
-        Some(_) => {
-            "the other arm has brought it as close as the body allows: raise the target's `offset` toward the striking \
-             side, or use a smaller prop or a longer striker"
-        }
-        None => {
-            "move the target's `offset` toward the striking side, or strike with the other hand or with a prop"
-        }
-    };
-    Error::new(cause, help)
+    Ok(Grounded { model: &solver.model, sequence, standing, forward })
 }
 
 fn events(script: &Move, record: &Record, duration: f32) -> Vec<Event> {

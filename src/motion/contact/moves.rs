@@ -1,7 +1,8 @@
 //! What a move file says.
 //!
 //! Directions and places are `[toward the striking side, up, forward]` in the chest's frame, so that one file
-//! serves left-handed and right-handed characters. Places are in arm lengths.
+//! serves left-handed and right-handed characters. Places are in arm lengths. A prop or a partner is faced by the
+//! character's own forward instead, however the chest is turned.
 
 use glam::Vec3;
 use serde::de::IntoDeserializer;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::rig::Side;
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Move {
     /// The built-in's name, or the file's stem.
@@ -26,7 +27,7 @@ pub(crate) struct Move {
     pub accents: Accents,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Striker {
     #[serde(rename = "use", deserialize_with = "any_case")]
@@ -36,11 +37,24 @@ pub(crate) struct Striker {
     pub node: Option<String>,
     /// Where the blade or the fingers should point at contact.
     pub pointing: Option<Vec3>,
+    #[serde(default, deserialize_with = "any_case")]
+    pub with: Landing,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+/// The part of a prop that lands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Landing {
+    #[default]
+    Flat,
+    Edge,
+    Point,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum StrikerKind {
+    #[default]
     Prop,
     Palm,
     Fist,
@@ -48,12 +62,15 @@ pub(crate) enum StrikerKind {
     Grip,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Target {
     #[serde(rename = "use", deserialize_with = "any_case")]
     pub kind: TargetKind,
     pub node: Option<String>,
+    /// Whether it is another character's. The vectors that present it are then in that one's own terms.
+    #[serde(default)]
+    pub partner: bool,
     /// Where the other arm presents it, from between the shoulders.
     pub present: Option<Vec3>,
     /// Which way its struck face should look.
@@ -74,9 +91,10 @@ pub(crate) struct Target {
     pub normal: Option<Vec3>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum TargetKind {
+    #[default]
     Prop,
     /// The other hand's.
     Palm,
@@ -132,11 +150,14 @@ pub(crate) struct Hold {
     pub hold_s: f32,
     /// With 0 the clip ends in the hold.
     pub release_s: f32,
+    /// How often the target is moved up and down meanwhile, and how far each way.
+    pub shakes: usize,
+    pub shake_cm: f32,
 }
 
 impl Default for Hold {
     fn default() -> Self {
-        Self { throughout: false, reach_s: 0.5, hold_s: 1.4, release_s: 0.5 }
+        Self { throughout: false, reach_s: 0.5, hold_s: 1.4, release_s: 0.5, shakes: 0, shake_cm: 4.0 }
     }
 }
 
@@ -151,6 +172,21 @@ pub(crate) struct Accents {
 }
 
 impl Move {
+    /// A second hand on a prop, throughout a clip.
+    pub fn two_handed() -> Self {
+        let striker = Striker { kind: StrikerKind::Grip, ..Striker::default() };
+        Self { striker, hold: Some(Hold { throughout: true, ..Hold::default() }), ..Self::default() }
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.target.kind, TargetKind::Point | TargetKind::Surface)
+    }
+
+    /// Whether its strikes start from the base pose and return to it, rather than loop among themselves.
+    pub fn returns(&self) -> bool {
+        self.is_fixed() || self.target.partner
+    }
+
     pub fn is_throughout(&self) -> bool {
         self.hold.as_ref().is_some_and(|hold| hold.throughout)
     }

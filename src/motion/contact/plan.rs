@@ -1,6 +1,6 @@
 //! A move on one character as a list of numbers, and the arms that follow from them in any frame.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Affine3A, Quat, Vec3};
 use parry3d::math::Pose;
@@ -14,26 +14,31 @@ use crate::rig::rotations::aim;
 // Where each part of a plan starts among its numbers.
 /// The arm that presents the target: an `ArmPose`.
 pub(super) const HOLDER: usize = 0;
+/// Where a partner stands: to the lead's left, and ahead.
+pub(super) const STAND: usize = 7;
 /// How far the chin is raised, for a big head to make room.
-pub(super) const CHIN: usize = 7;
+pub(super) const CHIN: usize = 9;
 /// The striking elbow's swivel at contact.
-pub(super) const SWIVEL: usize = 8;
+pub(super) const SWIVEL: usize = 10;
 /// The striker's angle on the face, and its two tilts off it.
-pub(super) const ANGLE: usize = 9;
-pub(super) const TILT: usize = 10;
+pub(super) const ANGLE: usize = 11;
+pub(super) const TILT: usize = 12;
 /// The place on the face and along the blade, in fractions of what each allows.
-pub(super) const SPOT: usize = 12;
-pub(super) const SLIDE: usize = 14;
+pub(super) const SPOT: usize = 14;
+pub(super) const SLIDE: usize = 16;
 /// The cocked pose: its angle off the face, how far the wrist has moved (in arm lengths, along the face's axes
 /// and normal), and the change in swivel.
-pub(super) const COCK: usize = 15;
-pub(super) const LIFT: usize = 16;
-pub(super) const COCK_SWIVEL: usize = 19;
+pub(super) const COCK: usize = 17;
+pub(super) const LIFT: usize = 18;
+pub(super) const COCK_SWIVEL: usize = 21;
 /// How far the wrist strays from a straight line on its way to the top.
-pub(super) const BULGE: usize = 20;
+pub(super) const BULGE: usize = 22;
 /// The top of the wind-up: an `ArmPose`.
-pub(super) const TOP: usize = 23;
-pub(super) const NUMBERS: usize = TOP + ArmPose::NUMBERS;
+pub(super) const TOP: usize = BULGE + 3;
+/// How far each of the two arms strays on its way from the base pose and back: an `ArmPose` each.
+pub(super) const DETOUR: usize = TOP + ArmPose::NUMBERS;
+pub(super) const HOLDER_DETOUR: usize = DETOUR + ArmPose::NUMBERS;
+pub(super) const NUMBERS: usize = HOLDER_DETOUR + ArmPose::NUMBERS;
 
 /// Up to this fraction of the swing, the striker only hinges off the face.
 pub(super) const HINGE_ONLY: f32 = 0.35;
@@ -69,7 +74,7 @@ pub(super) struct Posed {
     pub bones: Bones,
 }
 
-/// In the chest's frame.
+/// In the striker's chest's frame.
 pub(super) struct Arms {
     pub striking: Posed,
     pub holding: Option<Posed>,
@@ -77,6 +82,8 @@ pub(super) struct Arms {
     pub chin: f32,
     /// Takes points to where they would be against the head, were its chin not raised.
     pub against_head: Affine3A,
+    /// From the holder's chest's frame.
+    pub across: Pose,
 }
 
 impl Plan {
@@ -90,6 +97,11 @@ impl Plan {
 
     pub fn set_arm(&mut self, start: usize, pose: ArmPose) {
         self.x[start..][..ArmPose::NUMBERS].copy_from_slice(&pose.to_array());
+    }
+
+    /// From a partner's body space into the lead's.
+    pub fn stand(&self) -> Pose {
+        Pose::from_parts(Vec3::new(self.x[STAND], 0.0, self.x[STAND + 1]), Quat::from_rotation_y(PI))
     }
 
     pub fn touch(&self, scene: &Scene) -> Touch {
@@ -111,17 +123,19 @@ impl Plan {
             let holder = scene.holder.as_ref()?;
             Some(Posed { pose, bones: holder.bones(&frame.sockets[1], &pose) })
         };
-        let placed = |holding: Option<Posed>| holding.map_or(frame.anchor, |posed| posed.bones.hand);
+        let across = match scene.standoff {
+            Some(_) => frame.chests[0].inv_mul(&(self.stand() * frame.chests[1])),
+            None => Pose::IDENTITY,
+        };
+        let placed = |holding: Option<Posed>| holding.map_or(frame.anchor, |posed| across * posed.bones.hand);
         let mut holding = hold(self.arm(HOLDER));
-        if let (Some(holder), Some(Posed { pose, bones }), true) =
-            (&scene.holder, holding, self.recoils && moment.recoil > 0.0)
+        let recoil =
+            if self.recoils { RECOIL * moment.recoil * (1.0 - scene.script.target.mirror) } else { 0.0 };
+        if let (Some(holder), Some(Posed { pose, bones })) = (&scene.holder, holding)
+            && (recoil > 0.0 || frame.shake != 0.0)
         {
-            let back = bones.hand.rotation
-                * face.normal
-                * RECOIL
-                * moment.recoil
-                * (1.0 - scene.script.target.mirror);
-            holding = hold(ArmPose { reach: pose.reach - holder.sided(back) / holder.length, ..pose });
+            let moved = Vec3::Y * frame.shake - bones.hand.rotation * face.normal * recoil;
+            holding = hold(ArmPose { reach: pose.reach + holder.sided(moved) / holder.length, ..pose });
         }
         let target = placed(holding);
 
@@ -143,21 +157,25 @@ impl Plan {
         let wound = winding(moment.away);
         let is_strike = scene.script.strike.is_some();
         pose = pose.lerp(if is_strike { self.arm(TOP) } else { frame.base[0] }, wound);
-        pose.reach += self.vector(BULGE) * 4.0 * wound * (1.0 - wound);
-        if let Some(Posed { pose: presented, .. }) = holding.filter(|_| moment.away > 0.0) {
-            if !is_strike {
-                // The target is there before the hand that reaches for it.
-                holding = hold(presented.lerp(frame.base[1], smoothstep(0.5, 1.0, moment.away)));
-            } else if scene.script.target.mirror > 0.0 {
+        pose.reach += self.vector(BULGE) * midway(wound);
+        if let Some(Posed { pose: mut presented, .. }) = holding.filter(|_| moment.away > 0.0) {
+            if is_strike && scene.script.target.mirror > 0.0 {
                 let landing = arm.reaching(&frame.sockets[0], &(target * touch.pose), x[SWIVEL]);
-                holding = hold(presented + (pose - landing) * scene.script.target.mirror);
+                presented = presented + (pose - landing) * scene.script.target.mirror;
             }
+            // The target is there before the hand that reaches for it.
+            let lowered = if is_strike { moment.rest } else { smoothstep(0.5, 1.0, moment.away) };
+            holding =
+                hold(presented.lerp(frame.base[1], lowered) + self.arm(HOLDER_DETOUR) * midway(lowered));
         }
+        let rest = if is_strike { moment.rest } else { wound };
+        pose = pose.lerp(frame.base[0], if is_strike { rest } else { 0.0 }) + self.arm(DETOUR) * midway(rest);
         let striking = Posed { pose, bones: arm.bones(&frame.sockets[0], &pose) };
-        let chin = x[CHIN] * if is_strike { 1.0 } else { 1.0 - wound };
+        let (chin, target) = (x[CHIN] * (1.0 - rest), placed(holding));
         let lower = Quat::from_rotation_x(chin);
         let against_head = Affine3A::from_rotation_translation(lower, frame.head - lower * frame.head);
-        Arms { striking, holding, target: placed(holding), chin, against_head }
+        let holding = holding.map(|posed| Posed { bones: posed.bones.moved(&across), ..posed });
+        Arms { striking, holding, target, chin, against_head, across }
     }
 }
 
@@ -165,4 +183,9 @@ impl Plan {
 pub(super) fn winding(away: f32) -> f32 {
     let fraction = ((away - HINGE_ONLY) / (1.0 - HINGE_ONLY)).max(0.0);
     fraction * fraction * (2.0 - fraction)
+}
+
+/// 0 at both ends of a way, and 1 in its middle.
+fn midway(fraction: f32) -> f32 {
+    4.0 * fraction * (1.0 - fraction)
 }

@@ -19,13 +19,20 @@ pub(crate) struct Record {
     /// Whether the other arm is posed too.
     pub both_arms: bool,
     pub striker: Mark,
+    /// In a clip with a partner, this is the partner's.
     pub target: Mark,
     /// Between the surfaces, on a 1.8 m character. A hand that grips has none.
     pub clearance_cm: Option<f32>,
     /// When each contact starts and ends, in seconds.
     pub spans: Vec<[f32; 2]>,
+    /// Of a strike that starts and ends in the base clip's pose: the seconds between which the arms are more its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub acting: Option<[f32; 2]>,
     /// Whether both feet stay down.
     pub standing: bool,
+    /// Which way this character's shield is to look, in its own `[left, up, forward]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub facing: Option<Vec3>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -60,6 +67,15 @@ pub(crate) enum ContactPart {
         normal: Vec3,
         half: f32,
     },
+}
+
+impl Record {
+    /// Whether the move has posed the arms at that time. On their way to it, they are still partly the base clip's.
+    pub fn is_posed(&self, time: f32) -> bool {
+        let is_within = |[start, end]: [f32; 2]| (start..=end).contains(&time);
+        let is_strike = self.spans.iter().all(|[start, end]| start == end);
+        if is_strike { self.acting.is_none_or(is_within) } else { self.spans.iter().copied().any(is_within) }
+    }
 }
 
 impl ContactPart {

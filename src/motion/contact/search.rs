@@ -2,16 +2,16 @@
 
 use std::f32::consts::TAU;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::arm::ArmPose;
 use super::beat::Moment;
 use super::collision_mesh::span;
 use super::cost::Judge;
-use super::fit::minimise;
 use super::plan::*;
-use super::scene::Scene;
+use super::scene::{Presented, Scene};
+use crate::motion::fit::minimise;
 
 const ANGLES: usize = 6;
 /// How many starts are refined, and how many of those get a swing.
@@ -43,7 +43,7 @@ pub(super) fn search(judge: &Judge) -> Option<Plan> {
 /// Adds the swing to a plan that lands.
 fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
     let scene = judge.scene;
-    let (touch, end) = (plan.touch(scene), if scene.script.strike.is_some() { NUMBERS } else { TOP });
+    let (touch, end) = (plan.touch(scene), if scene.script.strike.is_some() { DETOUR } else { TOP });
     let cocked = plan
         .arms(scene, &touch, judge.frames[0], Moment { away: HINGE_ONLY, ..Moment::default() })
         .striking
@@ -65,11 +65,23 @@ fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
     let (swinging, rough) =
         (free(scene, BULGE..end), Judge { firmness: if end == TOP { 0.0 } else { 0.9 }, ..*judge });
     *plan = best(tried, 1, |plan| Some(refine(plan, &swinging, 8, |plan, out| rough.swing(plan, out))))[0];
-    // The way to a hold starts from the base clip's pose, whose faults must not move the hold itself.
-    let (start, swing) = if end == TOP { (COCK, &rough) } else { (0, judge) };
-    let cost = refine(plan, &off_the_face(scene, start..end), 8, |plan, out| {
+    // Straight, out to the side, or back past the hip with the forearm turned.
+    let detours = [[0.0; 7], [0.35, 0.0, -0.1, 0.0, -0.6, 0.0, 0.0], [0.15, 0.1, -0.4, 0.3, 0.6, 0.0, 0.0]];
+    let straying = free(scene, DETOUR..NUMBERS);
+    let stray = |detour: [f32; 7]| {
+        let mut plan = *plan;
+        straying.iter().for_each(|&index| plan.x[index] = detour[(index - DETOUR) % detour.len()]);
+        plan
+    };
+    let tried = detours.into_iter().map(stray).collect();
+    *plan = best(tried, 1, |plan| Some(refine(plan, &straying, 6, |plan, out| judge.passing(plan, out))))[0];
+    // The way to a lone hold starts from the base clip's pose, whose faults must not move the hold itself.
+    let start = if end == TOP && scene.standoff.is_none() { COCK } else { 0 };
+    let swing = if end == TOP { &rough } else { judge };
+    let cost = refine(plan, &[off_the_face(scene, start..end), straying].concat(), 8, |plan, out| {
         judge.landing(plan, out);
         swing.swing(plan, out);
+        judge.passing(plan, out);
     });
     plan.recoils = judge.may_recoil(plan);
     cost + 50.0 * grazes(judge, plan) as f32
@@ -135,9 +147,12 @@ pub(super) fn settle(scene: &Scene, plan: &mut Plan) -> Option<()> {
 /// Those of `numbers` that mean something in this scene.
 fn free(scene: &Scene, numbers: std::ops::Range<usize>) -> Vec<usize> {
     let matters = |&index: &usize| match index {
-        HOLDER..CHIN => scene.holder.is_some(),
+        HOLDER..STAND => scene.holder.is_some(),
+        STAND..CHIN => scene.standoff.is_some(),
         SPOT..SLIDE => scene.faces[0].halves[0] > 0.0,
         SLIDE => scene.prop.is_some(),
+        HOLDER_DETOUR.. => scene.standoff.is_some(),
+        DETOUR.. => scene.standoff.is_some() || scene.script.returns() && scene.script.strike.is_some(),
         COCK.. => !scene.script.is_throughout(),
         _ => true,
     };
@@ -160,11 +175,19 @@ fn starts(judge: &Judge) -> Vec<Plan> {
     match (&scene.holder, &scene.presented) {
         (None, _) => holders.truncate(1),
         (_, None) => holders.push(judge.frames[0].base[1]),
+        // A partner's hand is offered straight from its shoulder.
+        (Some(arm), Some(Presented { place, .. })) if !scene.target_is_prop && scene.standoff.is_some() => {
+            holders = [0.0, -1.2]
+                .map(|twist| ahead(arm.sided(place - arm.rest[0]) / arm.length * 0.8, 0.5, twist))
+                .into();
+        }
         // Out to the side, where a big shield clears a big head.
         _ if scene.is_shield => holders.push(ahead(Vec3::new(0.3, -0.3, 0.7), 0.6, 0.0)),
         _ => {}
     }
-    let mut plans = Vec::new();
+    let holder_length = scene.holder.as_ref().map_or(0.0, |arm| arm.length);
+    let blade = scene.pads[0].point.distance(scene.arm.rest[2]);
+    let (mut plans, apart) = (Vec::new(), 0.75 * (scene.arm.length + holder_length) + 0.6 * blade);
     for (face_index, face) in scene.faces.iter().enumerate() {
         let front = span(scene.target.solid.points(), face.normal)[1] - face.centre.dot(face.normal);
         let standoff = if scene.script.is_grip() { 0.0 } else { 0.8 * front + scene.clearance + 0.015 };
@@ -173,6 +196,8 @@ fn starts(judge: &Judge) -> Vec<Plan> {
         {
             let mut plan = Plan { x: [0.0; NUMBERS], pad, face: face_index, standoff, recoils: true };
             plan.set_arm(HOLDER, holder);
+            plan.x[STAND + 1] =
+                scene.standoff.as_ref().map_or(0.0, |least| least.lack(Vec2::ZERO).max(apart));
             (plan.x[SWIVEL], (plan.x[COCK], plan.x[LIFT + 2])) = (0.6, scene.cocked());
             plans.extend((0..ANGLES).map(|step| {
                 plan.x[ANGLE] = TAU * step as f32 / ANGLES as f32;

@@ -5,9 +5,10 @@ use glam::Vec3;
 
 use super::arm::Arm;
 use super::collision_mesh::{CollisionMesh, span};
-use super::kdop::{KDop, Probes, samples, spread};
-use super::moves::StrikerKind;
+use super::moves::{Landing, StrikerKind};
+use crate::measure::form::Handle;
 use crate::measure::timeline::quantile;
+use crate::motion::kdop::{KDop, Probes, samples, spread};
 
 /// A prop's principal axes.
 #[derive(Debug, Clone, Copy)]
@@ -24,8 +25,10 @@ pub(super) struct Pad {
     pub point: Vec3,
     /// Toward the target.
     pub normal: Vec3,
-    /// Along the blade or the fingers.
+    /// Across that, along what lies on the target.
     pub axis: Vec3,
+    /// Along the blade or the fingers.
+    pub pointing: Vec3,
     /// How far the point may slide along the axis, each way.
     pub slide: f32,
 }
@@ -122,14 +125,42 @@ impl Face {
     }
 }
 
-/// Either flat of a blade.
-pub(super) fn blade_pads(solid: &CollisionMesh, axes: Axes, fist: Vec3) -> Vec<Pad> {
-    let from = (fist - axes.centre).dot(axes.long);
-    let length = span(solid.points(), axes.long)[1] - axes.centre.dot(axes.long) - from;
-    let point = axes.centre + axes.long * (from + 0.52 * length);
-    [axes.normal, -axes.normal]
-        .map(|normal| Pad { point, normal, axis: axes.long, slide: 0.3 * length })
-        .to_vec()
+impl Pad {
+    /// A hand round the handle at `seat`, which lands on a face across that handle.
+    pub fn round(seat: Handle, fingers: Vec3) -> Self {
+        let axis = fingers.reject_from_normalized(seat.axis).normalize();
+        Self { point: seat.centre, normal: -seat.axis, axis, pointing: axis, slide: 0.0 }
+    }
+}
+
+/// Either flat of a blade, either edge where it stands out most, or its point.
+pub(super) fn blade_pads(solid: &CollisionMesh, axes: Axes, fist: Vec3, with: Landing) -> Vec<Pad> {
+    let Axes { centre, long, normal } = axes;
+    let (from, wide) = ((fist - centre).dot(long), long.cross(normal).normalize_or(normal));
+    let length = span(solid.points(), long)[1] - centre.dot(long) - from;
+    let pad =
+        |point, normal, axis, slide: f32| Pad { point, normal, axis, pointing: long, slide: slide * length };
+    let far: Vec<_> =
+        samples(solid).into_iter().filter(|p| (*p - centre).dot(long) > from + 0.55 * length).collect();
+    // The middle of what reaches within a centimetre of the farthest.
+    let outermost = |way: Vec3| {
+        let outer = span(&far, way)[1] - 0.01;
+        let (sum, count) =
+            far.iter().filter(|p| p.dot(way) > outer).fold((Vec3::ZERO, 0.0), |(s, n), p| (s + p, n + 1.0));
+        sum / count
+    };
+    match with {
+        Landing::Flat => {
+            [normal, -normal].map(|way| pad(centre + long * (from + 0.52 * length), way, long, 0.3)).into()
+        }
+        Landing::Edge => {
+            let reach = |way: Vec3| (outermost(way) - fist).dot(way);
+            // The back of an axe is no edge.
+            let edges = [wide, -wide].into_iter().filter(|&way| reach(way) > reach(-way) - 0.06);
+            edges.map(|way| pad(outermost(way), way, long, 0.08)).collect()
+        }
+        Landing::Point => vec![pad(outermost(long), long, wide, 0.0)],
+    }
 }
 
 /// A hand's box, along its fingers, out of its back and toward its thumb.
@@ -157,11 +188,11 @@ impl HandBox {
         self.at([0.55, 0.5, 0.5])
     }
 
-    pub fn width(&self) -> f32 {
+    fn width(&self) -> f32 {
         (self.spans[2][1] - self.spans[2][0]).min(1.1 * (self.spans[0][1] - self.spans[0][0]))
     }
 
-    pub fn palm(&self) -> Face {
+    fn palm(&self) -> Face {
         let [fingers, back, _] = self.axes;
         Face {
             centre: self.at([0.45, 0.5, 0.4]),
@@ -171,46 +202,31 @@ impl HandBox {
         }
     }
 
-    /// `girth` is the radius of what a grip closes round.
-    pub fn pads(&self, kind: StrikerKind, girth: f32) -> Vec<Pad> {
+    /// The palm, or of a hand that `is_full`, the knuckles and the back.
+    pub fn faces(&self, is_full: bool) -> Vec<Face> {
         let [fingers, back, thumb] = self.axes;
-        let pad = |point, normal, axis| Pad { point, normal, axis, slide: 0.0 };
+        let face = |centre, normal: Vec3, along: Vec3| Face {
+            centre,
+            normal,
+            axes: [along, normal.cross(along)],
+            halves: [0.15 * self.width(); 2],
+        };
+        match is_full {
+            true => vec![face(self.middle(), fingers, thumb), face(self.middle(), back, thumb)],
+            false => vec![self.palm()],
+        }
+    }
+
+    pub fn pads(&self, kind: StrikerKind, is_full: bool) -> Vec<Pad> {
+        let [fingers, back, thumb] = self.axes;
+        let pad = |point, normal, axis| Pad { point, normal, axis, pointing: axis, slide: 0.0 };
         match kind {
-            StrikerKind::Palm | StrikerKind::Prop => vec![pad(self.palm().centre, -back, fingers)],
+            _ if is_full => [fingers, back].map(|normal| pad(self.middle(), normal, thumb)).into(),
             // The curled fingers, the knuckles, or the edge of the hand.
             StrikerKind::Fist => [(-back, fingers), (fingers, thumb), (-thumb, fingers)]
                 .map(|(normal, axis)| pad(self.middle(), normal, axis))
-                .to_vec(),
-            StrikerKind::Grip => {
-                // A hand with no fingers to curl is flat, and the handle lies under its palm.
-                let thickness = self.spans[1][1] - self.spans[1][0];
-                let point = self.at([0.66, 1.0, 0.45]) - back * (0.55 * thickness).max(0.025 + girth);
-                // A handle crosses the palm at a slant.
-                let handle = (thumb + 0.3 * fingers).normalize();
-                vec![pad(point, -handle, fingers.reject_from_normalized(handle).normalize())]
-            }
+                .into(),
+            _ => vec![pad(self.palm().centre, -back, fingers)],
         }
     }
-}
-
-/// Where a second hand takes a prop, as a face across the handle, and the handle's radius there.
-/// A hilt is taken next to the first hand, away from the tip. What points along the fingers, as a gun does, is
-/// taken farther ahead.
-pub(super) fn handle(prop: &CollisionMesh, axes: Axes, holding: &HandBox) -> (Face, f32) {
-    let (fist, width) = (holding.middle().dot(axes.long), holding.width());
-    let [butt, tip] = span(prop.points(), axes.long);
-    let is_hilt = axes.long.dot(holding.axes[2]).abs() > axes.long.dot(holding.axes[0]).abs() * 0.7;
-    let level = if is_hilt {
-        fist - 0.95 * width
-    } else {
-        fist + (0.4 * (tip - fist)).clamp(width, 0.3_f32.max(width))
-    };
-    let section = level.clamp(butt, tip.max(butt));
-    let mut points = samples(prop);
-    points.retain(|point| (point.dot(axes.long) - section).abs() < 0.03);
-    points.extend(points.is_empty().then_some(axes.centre));
-    let face = Face::of(&points, axes.long, axes.normal);
-    let centre = face.centre + axes.long * (level - face.centre.dot(axes.long));
-    let girth = if is_hilt { 0.02 } else { face.halves[0].min(face.halves[1]) };
-    (Face { centre, halves: [0.0; 2], ..face }, girth)
 }

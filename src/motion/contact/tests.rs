@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::checks::{self, Setup};
 use crate::formats::{Detail, gltf, move_file};
-use crate::jobs::contact::author_move;
+use crate::jobs::contact::{Part, author_move};
 use crate::jobs::load::Asset;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::source_rig::SourceRig;
@@ -43,7 +43,8 @@ pub(crate) fn authored(asset: &Asset, body: &Body, name: &str, text: &str) -> Re
     let mut script = move_file::parse(built_in_move(name).unwrap_or(text), name)?;
     script.strike.iter_mut().for_each(|strike| strike.count = 1);
     let over = performed(if script.is_throughout() { Move::Walk } else { Move::Idle });
-    let clips = [author_move(asset, body, &script, over, &ContactOptions::default())?.clip];
+    let part = Part { base: asset, body, over, ignore: &[], scale: 1.0 };
+    let clips = [author_move(vec![part], &script, &ContactOptions::default())?.clips.remove(0)];
     let checks = checks::run(Setup::new(&asset.character, Some(body)), &clips, &[]);
     let [clip] = clips;
     Ok((clip, checks))

@@ -18,8 +18,8 @@ const ANCHOR: f32 = 25.0;
 pub(super) fn track(scene: &Scene, frames: &[Frame], timeline: Timeline, first: Plan) -> Vec<Plan> {
     let free = off_the_face(scene, 0..BULGE);
     let fit = |plan: &mut Plan, frame: &Frame, pull: f32, rounds: usize| {
-        let (start, body) = (plan.x, scene.body(std::slice::from_ref(frame)));
-        let judge = Judge { scene, frames: &[frame], body: &body, firmness: 1.0 };
+        let (start, bodies) = (plan.x, scene.bodies(std::iter::once(frame)));
+        let judge = Judge { scene, frames: &[frame], passing: &[], bodies: &bodies, firmness: 1.0 };
         refine(plan, &free, rounds, |plan, out| {
             judge.landing(plan, out);
             out.extend(free.iter().map(|&index| pull * (plan.x[index] - start[index])));

@@ -29,6 +29,7 @@ pub(super) fn of(
         settled: contacts::settled(canonical, &down),
         down,
         meeting: hands::meeting(model, sequence, canonical),
+        reaches: Vec::new(),
         is_own: false,
         held: Vec::new(),
     }

@@ -4,7 +4,8 @@ use glam::{Affine3A, Mat3, Vec3};
 use parry3d::glamx::SymmetricEigen3 as Eigen;
 
 use super::Prop;
-use crate::rig::{Body, Role};
+use crate::rig::equipment::Kind;
+use crate::rig::{Body, Character, Role};
 
 /// A box about a prop, in the space of the pose that it was measured in.
 #[derive(Debug, Clone, Copy)]
@@ -62,6 +63,13 @@ impl Shape {
 impl Prop {
     pub fn shape(&self, world: &[Affine3A]) -> Shape {
         Shape::of(&self.points.posed(world).map(Vec3::from).collect::<Vec<_>>(), &self.triangles)
+    }
+
+    /// By what `equip` has said, or else by its shape.
+    pub fn is_shield(&self, character: &Character, world: &[Affine3A]) -> bool {
+        character
+            .equipped(self.node)
+            .map_or_else(|| self.shape(world).is_plate(), |stored| stored.kind == Kind::Shield)
     }
 
     /// The prop read as a blade, whose tip is the end further from the hand.

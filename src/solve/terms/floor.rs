@@ -49,7 +49,9 @@ pub(super) fn levels(sample: &Sample, levels: &mut Vec<Level>) {
             }
         }
     }
-    for (level, region) in levels.iter_mut().zip(regions).filter(|(level, _)| level.lowest.is_none()) {
+    for (level, region) in
+        levels.iter_mut().zip(regions).filter(|(level, region)| level.lowest.is_none() && !region.gives_way)
+    {
         level.lowest =
             region.surface.lowest(&sample.now.world, Vec3::Y, level.least.max(0.0) + sample.stage.near);
     }

@@ -1,4 +1,5 @@
-//! Two points keep the offset that the source gives them, as hands do in a clap or on one hilt.
+//! Two points keep the offset that the source gives them, as hands do in a clap or on one hilt. Or one
+//! follows a point of another character.
 
 use glam::Vec3;
 
@@ -10,8 +11,17 @@ use crate::solve::rows::Rows;
 const FAR: f32 = 0.17;
 
 pub(super) fn rows(sample: &Sample, rows: &mut Rows) {
+    let (rig, frame) = (sample.model().rig, sample.frame);
+    for reach in sample.window.goals.reaches.iter().filter(|reach| reach.weights[frame] >= 0.01) {
+        let (joint, point) = reach.point;
+        let point = rig.carry(&sample.now.pose, rig.joints[joint].node, point);
+        for axis in Vec3::AXES {
+            rows.point(sample.freedoms(), sample.now, joint, point.into(), axis);
+            rows.zero((point - reach.path[frame]).dot(axis), sample.stage.meet / reach.weights[frame]);
+        }
+    }
     let Some(meeting) = &sample.window.goals.meeting else { return };
-    let (weight, rig) = (meeting.weights[sample.frame], sample.model().rig);
+    let weight = meeting.weights[frame];
     if weight < 0.01 {
         return;
     }

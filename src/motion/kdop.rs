@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
 
-use super::collision_mesh::CollisionMesh;
+use super::contact::collision_mesh::CollisionMesh;
 
 const FACES: usize = 64;
 
@@ -65,6 +65,15 @@ impl KDop {
         margin - highest.max_element()
     }
 
+    /// The normal and the level of the face that a point is farthest outside, or least inside.
+    pub fn face(&self, point: Vec3A) -> (Vec3A, f32) {
+        let faces = self
+            .faces
+            .iter()
+            .flat_map(|[x, y, z, levels]| (0..4).map(|i| (Vec3A::new(x[i], y[i], z[i]), levels[i])));
+        faces.max_by(|a, b| (a.0.dot(point) - a.1).total_cmp(&(b.0.dot(point) - b.1))).unwrap_or_default()
+    }
+
     /// The sum of the squared depths of `probes`, which `pose` brings into the block's space.
     pub fn intrusion(&self, probes: &Probes, pose: &Affine3A, margin: f32) -> f32 {
         let margin = margin + probes.thickness;
@@ -98,14 +107,22 @@ pub(super) fn spread(solid: &CollisionMesh, count: usize) -> Vec<Vec3> {
     const MOST: usize = 3000;
     let candidates = samples(solid);
     let candidates: Vec<_> = candidates.iter().step_by(candidates.len() / MOST + 1).copied().collect();
-    let middle = Vec3::from(ball(&candidates).0);
+    farthest(&candidates, count, 0.0).into_iter().map(|index| candidates[index]).collect()
+}
+
+/// Up to `count` of the `candidates`, each as far from the others as can be, and no nearer than `spacing`.
+pub(super) fn farthest(candidates: &[Vec3], count: usize, spacing: f32) -> Vec<usize> {
+    let middle = Vec3::from(ball(candidates).0);
     let mut room: Vec<_> =
         candidates.iter().map(|point| 4.0 * point.distance_squared(middle) + 1e-3).collect();
     let mut chosen = Vec::new();
     while chosen.len() < count.min(candidates.len()) {
         let farthest = (0..room.len()).max_by(|&a, &b| room[a].total_cmp(&room[b])).unwrap_or(0);
-        chosen.push(candidates[farthest]);
-        for (room, point) in room.iter_mut().zip(&candidates) {
+        if room[farthest] < spacing * spacing && !chosen.is_empty() {
+            break;
+        }
+        chosen.push(farthest);
+        for (room, point) in room.iter_mut().zip(candidates) {
             let apart = point.distance_squared(candidates[farthest]);
             *room = if chosen.len() == 1 { apart } else { room.min(apart) };
         }
