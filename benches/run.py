@@ -18,6 +18,7 @@ PEERS = ROOT / "benches/peers"
 OUR_RUNS, PEER_RUNS = 21, 5
 GRAFTED = ["Idle", "Walking_A", "Walking_B", "Running_A", "Running_B", "Jump_Full_Short", "Block",
            "1H_Melee_Attack_Chop", "Hit_A", "Death_A"]
+SPARES = [f"--ignore={prop}" for prop in ["1H_Sword_Offhand", "2H_Sword", "Badge_Shield", "Rectangle_Shield", "Spike_Shield"]]
 
 
 @dataclass
@@ -64,6 +65,7 @@ def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
     swordsman, walk = files / "swordsman/swordsman.glb", files / "ozz-pab/walk.fbx"
     library = files / "quaternius-ual/AnimationLibrary_Godot_Standard.gltf"
     out, report = scratch / "out.glb", scratch / "ours.json"
+    props, armed = files / "kaykit-adventurers/props", scratch / "armed.glb"
     return [
         Job("library", "46 library clips onto the Knight",
             ["add", knight, library, "--prefix", "new_", "-o", out],
@@ -82,6 +84,17 @@ def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
             {"Blender Workbench": [python, PEERS / "blender_sheet.py", knight, "Walking_A", scratch]}),
         Job("contact", "`shield-bash` on the swordsman",
             ["contact", swordsman, "shield-bash", "--over", f"{library}::Idle_Loop", "-o", out]),
+        Job("equip", "A sword and a shield onto human-male.glb",
+            ["equip", human, f"{props}/sword_1handed.gltf=>rightHand", f"{props}/shield_round.gltf=>leftHand", "-o", out]),
+        Job("reweight", "`reweight` the swordsman's sword", ["reweight", swordsman, "rightHand", "-o", out]),
+        Job("both-hands", "A walk with a staff in both hands",
+            ["add", armed, f"{library}::Walk_Loop", "-o", out],
+            before=["equip", human, f"{props}/staff.gltf=>bothHands", "-o", armed, "--force"]),
+        Job("cape", "A sprint on the Knight, with his cape swinging",
+            ["add", knight, f"{library}::Sprint_Loop", "--secondary", "swing", *SPARES, "-o", out]),
+        *(Job(move, f"`{move}` between the swordsman and the Knight",
+              ["contact", swordsman, move, "--with", knight, "--over", f"{library}::Idle_Loop", *SPARES, "-o", out])
+          for move in ["shield-blow", "handshake", "high-five"]),
         Job("build", "A recipe: nine clips on the swordsman, sounds and the report",
             ["build", recipe(files, scratch)], before=["demo", scratch / "demo"]),
     ]

@@ -6,6 +6,7 @@ import { type Action, actionOf } from './group/action.js';
 import { type LoadedModel, Model } from './model/model.js';
 import { clipsOf, AnimationSet } from './motion/animation-set.js';
 import type { RootMotion } from './motion/one-shot.js';
+import { standOf } from './motion/partner.js';
 import { own, quoted } from './names.js';
 import { SceneUnit } from './scene-unit.js';
 import type { Unit, UnitOptions } from './unit.js';
@@ -62,6 +63,11 @@ export class Character {
     const [x = 0, z = 0, turn = 0] =
       this.animationSet(undefined).action(action)[0].motion.root?.slice(-3) ?? [];
     return { x, z, turn };
+  }
+
+  /** Where the partner of an action for two starts, for a unit at the origin that faces +Z. */
+  partnerOf(action: string): RootMotion {
+    return standOf(this.model, this.animationSet(undefined).action(action)[0]);
   }
 
   /** The speed in m/s at which a gait clip plays at its own rate. 0 for a clip with no stride. */

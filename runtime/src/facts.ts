@@ -16,7 +16,20 @@ export interface ClipFacts {
   /** Named curves, as `[seconds, value]` keys joined by straight lines. */
   readonly curves?: Readonly<Record<string, readonly (readonly number[])[]>>;
   readonly body?: BodyFacts;
+  readonly partner?: PartnerFacts;
   readonly [section: string]: unknown;
+}
+
+/** In a clip for two: the other's clip, and where that one starts. */
+interface PartnerFacts {
+  readonly version?: number;
+  readonly clip: string;
+  /** To this character's left, and ahead of it. */
+  readonly position_m: readonly number[];
+  /** 180 faces this one. */
+  readonly yaw_deg: number;
+  /** This model's units for each of the other's. */
+  readonly scale: number;
 }
 
 /** One stay of a foot on the ground. `end_s` is less than `start_s` over the seam of a loop. */

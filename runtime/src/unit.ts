@@ -7,6 +7,7 @@ import type { AnimationSet } from './motion/animation-set.js';
 import type { Blend } from './motion/blend.js';
 import { Footfalls } from './motion/footfalls.js';
 import { type CuedClip, OneShot, type PlayOptions } from './motion/one-shot.js';
+import { counterpart, place, standOf } from './motion/partner.js';
 import { Travel } from './motion/travel.js';
 
 export interface UnitOptions {
@@ -23,6 +24,7 @@ export interface Playing {
 }
 
 const WHOLE: PlayOptions = { body: 'whole' };
+const IN_STEP: PlayOptions = { rootMotion: true };
 const NO_OPTIONS: PlayOptions = {};
 
 /** One character on screen. The game moves `object`, and `update` makes the body follow. */
@@ -100,9 +102,26 @@ export abstract class Unit {
       throw new Error(`unit.play takes the body 'whole', or 'upper' without rootMotion, not '${body}'.`);
     }
     if (this.dead) return false;
-    this.order?.book.cancel([this]);
-    this.fallen = false;
-    this.shot.start(action, this.choose(clips), options, this.clock);
+    this.begin(action, this.choose(clips), options, this.clock);
+    return true;
+  }
+
+  /**
+   * Plays a pair of clips in step, with root motion. It first puts `partner` where the clip has it, which
+   * `character.partnerOf` tells beforehand. The two objects must share a parent.
+   * @param partnerAction The action of the partner's config that holds the other clip.
+   * @returns `false`, with nothing played or moved, where `play` would for either.
+   */
+  playWith(partner: Unit, action: string, partnerAction: string = action): boolean {
+    if (partner === this) throw new Error('unit.playWith takes another unit as the partner.');
+    if (!this.character.useNewMotion || !partner.character.useNewMotion) return false;
+    const [{ model }, clip] = [this.character, this.choose(this.set.action(action))];
+    const theirs = counterpart(model, clip, partner.character.model, partner.set.action(partnerAction));
+    if (this.dead || partner.dead) return false;
+    place(partner.object, this.object, standOf(model, clip));
+    partner.teleport();
+    this.begin(action, clip, IN_STEP, this.clock);
+    partner.begin(partnerAction, theirs, IN_STEP, this.clock);
     return true;
   }
 
@@ -185,6 +204,12 @@ export abstract class Unit {
     }
     if (this.order) this.tellOrder(this.order, travel.now);
     if (this.character.listeners.hearsFootfalls || this.listeners?.hearsFootfalls) this.tellFootfalls(blend);
+  }
+
+  private begin(action: string, clip: CuedClip, options: PlayOptions, clock: { readonly now: number }): void {
+    this.order?.book.cancel([this]);
+    this.fallen = false;
+    this.shot.start(action, clip, options, clock);
   }
 
   private tellFootfalls(blend: Blend): void {

@@ -9,9 +9,9 @@ pub(crate) mod robot;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use knight::Knight;
 #[cfg(test)]
-pub(crate) use knight::{Shield, Sword};
+pub(crate) use knight::Cape;
+pub(crate) use knight::{Knight, Shield, Sword};
 #[cfg(test)]
 pub(crate) use model::Sample;
 pub(crate) use motions::{Move, actor, combat};

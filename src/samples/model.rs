@@ -151,6 +151,19 @@ impl Model {
         }
     }
 
+    /// A rigid mesh with no joints. `build` is handed the node to model on.
+    pub fn prop(name: &str, build: impl FnOnce(&mut Self, usize)) -> Character {
+        let mut model = Self::default();
+        let root = model.joint("root", None, None, Vec3::ZERO);
+        build(&mut model, root);
+        model.nodes[root].is_joint = false;
+        let mut character = Character { skins: Vec::new(), ..model.finish(name).character };
+        for mesh in &mut character.meshes {
+            (mesh.skin, mesh.influences, mesh.influences_per_vertex) = (None, Vec::new(), 0);
+        }
+        character
+    }
+
     /// One skin of all the joints, and one textured mesh called `name` if anything was modelled.
     pub fn finish(mut self, name: &str) -> Sample {
         let inverse_binds = self.positions.iter().map(|&place| Affine3A::from_translation(-place)).collect();

@@ -74,3 +74,13 @@ pub fn glb_json(file: impl AsRef<Path>) -> Value {
     let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
     serde_json::from_slice(&bytes[20..20 + length]).unwrap()
 }
+
+/// The path of a file of the demo, with whatever follows its name.
+pub fn demo_file(name: &str) -> String {
+    crate::demo::folder().join(name).display().to_string()
+}
+
+/// A report's entry for one check.
+pub fn check<'a>(report: &'a Value, id: &str) -> &'a Value {
+    report["checks"].as_array().unwrap().iter().find(|check| check["id"] == id).unwrap()
+}

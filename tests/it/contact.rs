@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
-use crate::common::{Run, clipwright, corpus, glb_json};
+use crate::common::{Run, check, clipwright, corpus, glb_json};
 
 /// Runs a move on the demo's knight over its idle.
 fn contact(dir: &Path, contact_move: &str, more: &[&str]) -> Run {
@@ -13,11 +11,6 @@ fn contact(dir: &Path, contact_move: &str, more: &[&str]) -> Run {
         (demo.join("knight.rest.glb"), format!("{}::idle", demo.join("moves.glb").display()));
     let args = ["contact", knight.to_str().unwrap(), contact_move, "--over", &idle, "-o", "out.glb"];
     clipwright(dir, args.iter().chain(more))
-}
-
-fn check<'a>(report: &'a Value, id: &str) -> &'a Value {
-    let checks = report["checks"].as_array().unwrap();
-    checks.iter().find(|check| check["id"] == id).unwrap()
 }
 
 #[test]

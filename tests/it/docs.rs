@@ -106,7 +106,10 @@ fn stand_ins() -> TempDir {
     folder
 }
 
-const STAND_INS: [(&str, &str); 7] = [
+const STAND_INS: [(&str, &str); 10] = [
+    ("squire.rest.glb", "squire.glb"),
+    ("sword.glb", "sword.glb"),
+    ("shield.glb", "shield.glb"),
     ("knight.rest.glb", "hero.glb"),
     ("knight.glb", "knight.glb"),
     ("moves.glb", "moves.glb"),

@@ -8,7 +8,7 @@ use super::inputs::{is_built_in, is_spec};
 use super::recipe::{self, Slot};
 use super::slots;
 use crate::jobs::add::convert::one_motion;
-use crate::jobs::contact::{Part, author_move, read_move};
+use crate::jobs::contact::{Authored, Part, author_move, read_move};
 use crate::measure::source_rig::SourceRig;
 use crate::motion::root;
 use crate::rig::Clip;
@@ -77,7 +77,9 @@ impl Actor<'_> {
             ignore: &self.entry.ignore,
             scale: 1.0,
         };
-        let mut authored = author_move(vec![part], &script, &options).map_err(at_line)?;
+        let judge =
+            |authored: &mut Authored| vec![authored.check_alone(&self.base.character, source_rig.body)];
+        let mut authored = author_move(vec![part], &script, &options, judge).map_err(at_line)?;
         Ok(Move {
             clip: Clip { name: name.to_owned(), ..authored.clips.swap_remove(0) },
             over,

@@ -2,6 +2,7 @@
 
 use super::ContactOptions;
 use super::casting::Casting;
+use crate::checks::{self, Setup};
 use crate::jobs::add::convert::Target;
 use crate::jobs::load::Asset;
 use crate::jobs::nodes::ignored_meshes;
@@ -10,8 +11,20 @@ use crate::motion::contact::moves::Move;
 use crate::motion::contact::record::Record;
 use crate::motion::contact::{Player, author};
 use crate::rig::partner::Stand;
-use crate::rig::{Body, Clip, props};
-use crate::{AddOptions, Error, Result};
+use crate::rig::{Body, Character, Clip, props};
+use crate::{AddOptions, Checks, Error, Result};
+
+/// The search judges rough shapes. Where one of these checks of the real meshes fails, it is tried up to so many times.
+const ATTEMPTS: usize = 4;
+const OF_THE_PLAN: [&str; 7] = [
+    "contact-error",
+    "contact-crossing",
+    "contact-body",
+    "contact-wrist",
+    "contact-facing",
+    "partner-crossing",
+    "prop-clash",
+];
 
 /// A character with its base clip.
 pub(crate) struct Part<'a> {
@@ -25,8 +38,8 @@ pub(crate) struct Part<'a> {
 
 /// Each list has one entry for each part.
 pub(crate) struct Authored {
-    /// Named after the move, and not yet checked.
     pub clips: Vec<Clip>,
+    pub checks: Vec<Checks>,
     pub records: Vec<Record>,
     /// The meshes to leave out of its checks and pictures, by index.
     pub hidden: Vec<Vec<usize>>,
@@ -35,7 +48,13 @@ pub(crate) struct Authored {
 }
 
 /// `parts` are the lead and any partner. Of `options`, only `striker`, `target` and `secondary` are read.
-pub(crate) fn author_move(mut parts: Vec<Part>, script: &Move, options: &ContactOptions) -> Result<Authored> {
+/// `judge` checks the clips, which are named after the move.
+pub(crate) fn author_move(
+    mut parts: Vec<Part>,
+    script: &Move,
+    options: &ContactOptions,
+    judge: impl Fn(&mut Authored) -> Vec<Checks>,
+) -> Result<Authored> {
     if script.target.partner != (parts.len() > 1) {
         return Err(match script.target.partner {
             true => Error::new(
@@ -92,12 +111,9 @@ pub(crate) fn author_move(mut parts: Vec<Part>, script: &Move, options: &Contact
         base: &part.over,
         scale: part.scale,
     });
-    let (made, stand) =
-        author(&players.collect::<Vec<_>>(), script, &cast).map_err(|error| error.in_file(lead))?;
-    let (clips, records): (Vec<_>, Vec<_>) = made.into_iter().unzip();
-
+    let players: Vec<_> = players.collect();
     let mut hidden = Vec::new();
-    for (at, (casting, part)) in castings.iter().zip(&parts).enumerate() {
+    for (at, casting) in castings.iter().enumerate() {
         let spare = casting.spares(&cast, script, at);
         if !spare.is_empty() {
             notes.push(format!(
@@ -109,14 +125,47 @@ pub(crate) fn author_move(mut parts: Vec<Part>, script: &Move, options: &Contact
             cast.burdens[at]
                 .map(|prop| format!("the hand that holds {} stays closed round it", casting.names([prop]))),
         );
-        let pace = part.over.timeline.duration / clips[at].duration();
-        if pace > 2.0 {
-            notes.push(format!("the base clip plays {pace:.1} times as fast to fit the move; a shorter loop would look calmer"));
-        }
         let spare =
             spare.iter().flat_map(|prop| prop.vertices.chunk_by(|a, b| a.0 == b.0)).map(|mesh| mesh[0].0);
         hidden.push(spare.chain(casting.ignored.iter().copied()).collect());
     }
+    let attempt = |number: usize| {
+        let (made, stand) = author(&players, script, &cast, number).map_err(|error| error.in_file(lead))?;
+        let (clips, records) = made.into_iter().unzip();
+        let mut authored =
+            Authored { clips, records, checks: Vec::new(), hidden: hidden.clone(), stand, notes: Vec::new() };
+        authored.checks = judge(&mut authored);
+        Ok::<_, Error>(authored)
+    };
+    let mut best = attempt(0)?;
+    for number in 1..ATTEMPTS {
+        if best.flaws() > 0 {
+            best = attempt(number).ok().filter(|next| next.flaws() < best.flaws()).unwrap_or(best);
+        }
+    }
+    for pace in parts
+        .iter()
+        .map(|part| part.over.timeline.duration / best.clips[0].duration())
+        .filter(|&pace| pace > 2.0)
+    {
+        notes.push(format!(
+            "the base clip plays {pace:.1} times as fast to fit the move; a shorter loop would look calmer"
+        ));
+    }
     notes.dedup();
-    Ok(Authored { clips, records, hidden, stand, notes })
+    Ok(Authored { notes, ..best })
+}
+
+impl Authored {
+    /// The checks of a move for one, by the usual limits.
+    pub fn check_alone(&self, character: &Character, body: &Body) -> Checks {
+        checks::run(Setup { ignored: &self.hidden[0], ..Setup::new(character, Some(body)) }, &self.clips, &[])
+    }
+
+    /// How many checks fail that another plan could pass.
+    fn flaws(&self) -> usize {
+        let failed =
+            self.checks.iter().flat_map(|checks| &checks.checks).filter(|check| check.worst.blocks());
+        failed.filter(|check| OF_THE_PLAN.contains(&check.id)).count()
+    }
 }

@@ -149,15 +149,17 @@ pub fn contact(
         parts.push(Part { base: &member.base, body: &member.body, over, ignore, scale });
         origins.push(Origin::Edited(Source { source_rig: &rigs[0], clip: &base.selection.picks[0].clip }));
     }
-    let mut authored = author_move(parts, &script, options)?;
-    authored.clips.iter_mut().zip(names).for_each(|(clip, name)| clip.name = name);
-    if let [lead, partner] = &mut authored.clips[..] {
-        Partner::store([lead, partner], authored.stand, Default::default());
-    }
-    let checks = troupe.judge(&mut authored.clips, &origins, &authored.hidden, (&criteria, Job::Contact));
+    let authored = author_move(parts, &script, options, |authored| {
+        authored.clips.iter_mut().zip(&names).for_each(|(clip, name)| clip.name.clone_from(name));
+        if let [lead, partner] = &mut authored.clips[..] {
+            Partner::store([lead, partner], authored.stand, Default::default());
+        }
+        troupe.judge(&mut authored.clips, &origins, &authored.hidden, (&criteria, Job::Contact))
+    })?;
     let picture =
         options.sheet.as_ref().map(|path| close_up(&troupe, &authored).map_err(|e| e.in_file(path)));
-    let (picture, Authored { mut clips, records, stand, mut notes, .. }) = (picture.transpose()?, authored);
+    let (picture, Authored { mut clips, checks, records, stand, mut notes, .. }) =
+        (picture.transpose()?, authored);
     notes.extend(troupe.unused(&criteria, &clips));
     notes.extend(troupe.write(&clips, &options.output)?);
     if let Some((path, bytes)) = options.sheet.as_ref().zip(picture) {

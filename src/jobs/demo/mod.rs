@@ -12,8 +12,11 @@ use super::rig;
 use super::sfx::sword_on_shield_wav;
 use crate::formats::gltf::write_glb;
 use crate::rig::map::{Overrides, detect};
-use crate::samples::{Knight, Move, actor, combat, robot};
-use crate::{AddOptions, BuildOptions, BuildReport, Error, OutputOptions, Result, SheetOptions, View};
+use crate::samples::{Knight, Move, Shield, Sword, actor, combat, robot};
+use crate::{
+    AddOptions, BuildOptions, BuildReport, ContactOptions, Error, OutputOptions, PartnerOptions, Result,
+    SheetOptions, View,
+};
 use folder::Folder;
 
 const BARE_ROBOT: &str = "robot.rest.glb";
@@ -24,7 +27,11 @@ const KNIGHT_SHEET: &str = "knight.png";
 /// The robot's jump without its rig file, for the sheet of before and after.
 const STIFF_ROBOT: &str = "robot.stiff.glb";
 const ROBOT_SHEET: &str = "robot.png";
-const OUTPUTS: [&str; 5] = [KNIGHT, ROBOT, KNIGHT_SHEET, STIFF_ROBOT, ROBOT_SHEET];
+const SQUIRE: &str = "squire.glb";
+const CAPE_SHEET: &str = "cape.png";
+/// The knight's half, the squire's, and the picture of both.
+const DUEL: [&str; 3] = ["duel.glb", "duel.partner.glb", "duel.png"];
+const OUTPUTS: [&str; 7] = [KNIGHT, ROBOT, SQUIRE, KNIGHT_SHEET, STIFF_ROBOT, ROBOT_SHEET, CAPE_SHEET];
 const TAKES: [&str; 4] = ["hit-take-1.wav", "hit-take-2.wav", "hit-take-3.wav", "hit-take-4.wav"];
 
 /// Options of [`demo`].
@@ -45,12 +52,13 @@ pub struct DemoReport {
     pub commands: Vec<String>,
     /// The build of the recipe.
     pub build: BuildReport,
-    /// The knight's clips, and the robot's jump without and with its springs.
+    /// The knight's clips, the robot's jump without and with its springs, the squire's cape, and the duel.
     pub sheets: Vec<PathBuf>,
 }
 
-/// Writes a generated knight, a robot on spring legs, motions for another skeleton, hit sounds and a recipe into
-/// `folder`, builds `knight.glb` and `robot.glb` from it, and draws both. It may be run again on the same folder.
+/// Writes a generated knight, a robot on spring legs, a squire with a cape, props, motions for another skeleton, hit
+/// sounds and a recipe into `folder`. It builds the three from that, stages a duel, and draws them all.
+/// It may be run again on the same folder.
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
@@ -71,7 +79,7 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
         path
     };
     let inputs = inputs()?;
-    let names: Vec<_> = inputs.iter().map(|&(name, _)| name).chain(OUTPUTS).collect();
+    let names: Vec<_> = inputs.iter().map(|&(name, _)| name).chain(OUTPUTS).chain(DUEL).collect();
     let mut folder = Folder::claim(path, &names, options.force)?;
     for (name, bytes) in &inputs {
         folder.make(name, |file| write_file(file, bytes, true))?;
@@ -84,7 +92,7 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
 
     let building = BuildOptions { force: options.force, ..Default::default() };
     let build = folder.make(KNIGHT, |_| crate::build(at(RECIPE_NAME), &building))?;
-    folder.make(ROBOT, |_| Ok(()))?;
+    [ROBOT, SQUIRE].into_iter().try_for_each(|name| folder.make(name, |_| Ok(())))?;
     ran(&["build", &at(RECIPE_NAME)]);
 
     // The outputs exist by the time that anyone types these, hence the --force.
@@ -94,19 +102,45 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
     ran(&["sheet", &at(KNIGHT), "--views", "quarter", "--poses", "8", "-o", &at(KNIGHT_SHEET), "--force"]);
 
     let output = OutputOptions { force: true, ..Default::default() };
-    let add = AddOptions { output, ..Default::default() };
+    let add = AddOptions { output: output.clone(), ..Default::default() };
     let [jump, before, after] = [MOVES, STIFF_ROBOT, ROBOT].map(|file| at(file) + "::jump");
     folder.make(STIFF_ROBOT, |file| crate::add(at(BARE_ROBOT), &[&jump], file, &add))?;
     ran(&["add", &at(BARE_ROBOT), &jump, "-o", &at(STIFF_ROBOT), "--force"]);
     folder.make(ROBOT_SHEET, |file| crate::sheet(&[&before, &after], file, &sheet))?;
     ran(&["sheet", &before, &after, "--views", "quarter", "-o", &at(ROBOT_SHEET), "--force"]);
 
+    let (run, side) = (at(SQUIRE) + "::run", SheetOptions { views: vec![View::Side], ..few });
+    folder.make(CAPE_SHEET, |file| crate::sheet(&[&run], file, &side))?;
+    ran(&["sheet", &run, "--views", "side", "--poses", "8", "-o", &at(CAPE_SHEET), "--force"]);
+
+    let [lead, partner, picture] = DUEL.map(at);
+    let squire = PartnerOptions { character: at(SQUIRE).into(), ..Default::default() };
+    let contact = ContactOptions { output, partner: Some(squire), ..Default::default() };
+    let idle = at(MOVES) + "::idle";
+    folder.make(DUEL[0], |file| crate::contact(at(KNIGHT), "shield-blow", &idle, file, &contact))?;
+    folder.make(DUEL[1], |_| Ok(()))?;
+    ran(&[
+        "contact",
+        &at(KNIGHT),
+        "shield-blow",
+        "--with",
+        &at(SQUIRE),
+        "--over",
+        &idle,
+        "-o",
+        &lead,
+        "--force",
+    ]);
+    let (blow, both) = (lead + "::shield-blow", SheetOptions { with: Some(partner.clone().into()), ..side });
+    folder.make(DUEL[2], |file| crate::sheet(&[&blow], file, &both))?;
+    ran(&["sheet", &blow, "--with", &partner, "--views", "side", "--poses", "8", "-o", &picture, "--force"]);
+
     let inputs = inputs.iter().map(|(name, _)| folder.file(name)).collect();
     Ok(DemoReport {
         inputs,
         commands,
         build,
-        sheets: [KNIGHT_SHEET, ROBOT_SHEET].map(|name| folder.file(name)).into(),
+        sheets: [KNIGHT_SHEET, ROBOT_SHEET, CAPE_SHEET, DUEL[2]].map(|name| folder.file(name)).into(),
     })
 }
 
@@ -116,6 +150,9 @@ fn inputs() -> Result<Vec<(&'static str, Vec<u8>)>> {
     let springs = rig::propose(&robot, &detect(&robot, &[], &Overrides::default())?).unwrap_or_default();
     let mut files = vec![
         ("knight.rest.glb", write_glb(&Knight::default().build().character, &[])?),
+        ("squire.rest.glb", write_glb(&Knight::squire().build().character, &[])?),
+        ("sword.glb", write_glb(&Sword::default().alone(), &[])?),
+        ("shield.glb", write_glb(&Shield::default().alone(), &[])?),
         (BARE_ROBOT, write_glb(&robot, &[])?),
         ("robot.rig.toml", springs.into_bytes()),
         (MOVES, write_glb(&actor().character, &Move::ALL.map(Move::clip))?),

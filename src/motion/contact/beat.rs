@@ -107,10 +107,9 @@ impl Beat {
         self.contacts.iter().cloned().flatten()
     }
 
-    /// A few frames on the way from the base pose and back to it, if the move starts there.
+    /// Every other frame in which the striker is well off its target.
     pub fn passing(&self) -> impl Iterator<Item = usize> {
-        let band = |frame: usize| (self.moments[frame].rest * 9.0 + 0.8) as usize;
-        (1..self.moments.len()).filter(move |&frame| band(frame) != band(frame - 1))
+        self.timeline.frames().step_by(2).filter(|&frame| self.moments[frame].away > 0.8 * REBOUND)
     }
 
     /// The first and the last frame in which the arms are more the move's than the base clip's.

@@ -30,6 +30,8 @@ const SWING_ROOM: f32 = 0.05;
 
 /// What it costs a two-handed prop to point a radian away from where the base clip has it.
 const AIM: f32 = 12.0;
+/// And a prop in a hand that greets, for each radian that it leans aside.
+const LANE: f32 = 7.0;
 /// A shield may look this far (rad) to the side of where it should, before that costs dearly.
 const ASIDE: f32 = 0.3;
 
@@ -46,8 +48,10 @@ pub(super) struct Judge<'a> {
     pub scene: &'a Scene<'a>,
     /// Frames in contact. The first stands for the swing too.
     pub frames: &'a [&'a Frame],
-    /// Frames on the way from the base pose and back to it.
+    /// Frames out of contact, where the target does not move with the striker's chest.
     pub passing: &'a [(&'a Frame, Moment)],
+    /// The residuals of such a frame in the base clip's own pose, which is not ours to mend.
+    pub given: &'a [f32],
     /// The striker's body, and a partner's.
     pub bodies: &'a [Room; 2],
     /// From 0 to 1. A search starts with a body that gives, so that it can slide past what is in the way.
@@ -69,7 +73,9 @@ impl Judge<'_> {
         }
         if let Some(standoff) = &scene.standoff {
             let place = Vec2::from_slice(&plan.x[STAND..]);
-            out.extend([3.0 * place.x, 0.5 * INSIDE * standoff.lack(place)]);
+            // Nor do they stand abreast.
+            let abreast = (1.1 * scene.arm.length - place.y).max(0.0);
+            out.extend([3.0 * place.x, 10.0 * abreast, 0.5 * INSIDE * standoff.lack(place)]);
         }
         if scene.script.is_throughout() {
             return;
@@ -77,6 +83,7 @@ impl Judge<'_> {
         let (cock, lift) = scene.cocked();
         out.extend([2.5 * (plan.x[COCK] - cock), 1.5 * plan.x[COCK_SWIVEL]]);
         out.extend(((plan.vector(LIFT) - Vec3::Z * lift) * Vec3::new(4.0, 4.0, 6.0)).to_array());
+        out.extend(scene.standoff.is_some().then_some(20.0 * (0.3 * cock - plan.x[COCK]).max(0.0)));
         // The hand never dives at the face as it leaves.
         out.push(30.0 * (0.4 * lift - plan.x[LIFT + 2]).max(0.0));
         let moment = Moment { away: HINGE_ONLY, ..Moment::default() };
@@ -108,7 +115,7 @@ impl Judge<'_> {
                 out.push(10.0 * (angle_between(before, hand) - FLICK).max(0.0));
             }
             self.striking(&arms, away, if away == 1.0 { 0.8 } else { 0.15 }, out);
-            if scene.script.strike.is_none() || scene.script.target.mirror > 0.0 {
+            if scene.script.strike.is_none() || scene.mirror() > 0.0 {
                 self.presenting(&arms, 0.15, out);
             }
             match &scene.script.strike {
@@ -132,16 +139,21 @@ impl Judge<'_> {
         for start in [DETOUR, HOLDER_DETOUR] {
             let detour = plan.arm(start);
             out.extend(
-                [detour.reach * 4.0, detour.bend * 1.5, Vec3::X * detour.swivel]
+                [detour.reach * 4.0, detour.bend * 3.0, Vec3::X * detour.swivel * 2.0]
                     .iter()
                     .flat_map(Vec3::to_array),
             );
         }
-        for &(frame, moment) in self.passing {
-            let (arms, start) = (plan.arms(self.scene, &touch, frame, moment), out.len());
-            self.striking(&arms, moment.away, 0.1, out);
-            self.presenting(&arms, 0.1, out);
-            out[start..].iter_mut().for_each(|residual| *residual *= 0.7 * (1.0 - moment.rest.powi(6)));
+        self.passing.iter().for_each(|&(frame, moment)| self.moment(plan, &touch, frame, moment, out));
+    }
+
+    /// One frame of that way.
+    pub fn moment(&self, plan: &Plan, touch: &Touch, frame: &Frame, moment: Moment, out: &mut Vec<f32>) {
+        let (arms, start) = (plan.arms(self.scene, touch, frame, moment), out.len());
+        self.striking(&arms, moment.away, 0.1, out);
+        self.presenting(&arms, 0.1, out);
+        for (residual, given) in out[start..].iter_mut().zip(self.given) {
+            *residual = (residual.abs() - given.abs() * moment.rest).max(0.0);
         }
     }
 
@@ -176,22 +188,32 @@ impl Judge<'_> {
         let pointing = arms.striking.bones.hand.rotation * scene.pads[plan.pad].pointing;
         // Partners could meet at any angle, and only the wish tells a handshake from a slap.
         let firmly = if script.target.partner { 3.0 } else { 1.2 };
-        // What a full hand holds stands upright.
-        let upright = |at: usize| scene.burdens[at].as_ref().map(|_| Vec3::Y);
-        point(pointing, upright(0).or(script.striker.pointing.map(|way| scene.wish(way))), firmly, out);
+        let mut aim = |at: usize, pointing: Vec3, wish: Option<Vec3>| match scene.burdens[at] {
+            // What a full hand holds rises in its own lane, where it cannot cross the partner's.
+            Some(_) => {
+                let way = scene.actors[at].forward.inverse() * pointing;
+                out.extend([LANE * way.x, way.y - 1.0, LANE * way.z.min(0.0)]);
+            }
+            None => point(pointing, wish, firmly, out),
+        };
+        aim(0, pointing, script.striker.pointing.map(|way| scene.wish(way)));
+        let target = arms.across.inv_mul(&arms.target);
+        aim(1, target.rotation * face.axes[0], scene.presented.as_ref().and_then(|wish| wish.pointing));
 
         let (Some(holder), Some(holding)) = (&scene.holder, &arms.holding) else { return };
         if let Some(presented) = &scene.presented {
-            let target = arms.across.inv_mul(&arms.target);
             let (centre, normal) = (target.transform_point(face.centre), target.rotation * face.normal);
             out.extend(((centre - presented.place) / holder.length * Vec3::new(3.5, 5.0, 3.0)).to_array());
-            out.extend(
-                ((normal - presented.facing) * if scene.burdens[1].is_some() { 0.0 } else { 2.5 }).to_array(),
-            );
+            let (facing, weight) = match scene.burdens {
+                // Two full hands meet back to back.
+                [Some(_), Some(_)] => (scene.actors[1].forward * holder.sided(Vec3::X), LANE),
+                [_, Some(_)] => (normal, 0.0),
+                _ => (presented.facing, 2.5),
+            };
+            out.extend(((normal - facing) * weight).to_array());
             // A shield that looks aside guards nothing.
             let aside = flat(normal).distance(flat(presented.facing));
             out.push(if scene.is_shield { 25.0 * (aside - ASIDE).max(0.0) } else { 0.0 });
-            point(target.rotation * face.axes[0], upright(1).or(presented.pointing), firmly, out);
         } else {
             let (base, turn) = (frame.base[1], frame.anchor.rotation.inverse() * arms.target.rotation);
             out.extend(((holding.pose.reach - base.reach) * 3.0).to_array());
@@ -255,7 +277,9 @@ impl Judge<'_> {
             None => 0.0,
         });
         if let Some(prop) = &scene.prop {
-            out.push(if has_left { in_target(&prop.probes, &bones.hand, swing_room) } else { 0.0 });
+            // A partner's shield may be small for the blade.
+            let probes = if scene.standoff.is_some() { &prop.fine } else { &prop.probes };
+            out.push(if has_left { in_target(probes, &bones.hand, swing_room) } else { 0.0 });
             self.prop(
                 arms,
                 prop,
@@ -278,7 +302,7 @@ impl Judge<'_> {
         }
     }
 
-    /// What two hands hold while they meet stays out of the other hand, its forearm and what that holds.
+    /// What two hands hold while they meet stays out of the other hand, its arm and what that holds.
     fn burdens(&self, arms: &Arms, limbs: &Limbs, holding: &Bones, out: &mut Vec<f32>) {
         let (scene, striking) = (self.scene, &arms.striking.bones);
         scene.burdens[0].iter().for_each(|prop| self.prop(arms, prop, &striking.hand, BODY_ROOM, out));
@@ -289,7 +313,12 @@ impl Judge<'_> {
                 blocks.into_iter().chain(scene.burdens[1 - at].iter().map(|prop| (&prop.block, &other.hand)));
             let depths = blocks
                 .map(|(block, pose)| block.intrusion(&prop.fine, &matrix(&pose.inv_mul(&own.hand)), 0.015));
-            out.push(INSIDE * depths.sum::<f32>().sqrt());
+            // An arm can slip between the probes of a broad blade.
+            let limbs = [(&limbs.upper_arm, &other.upper), (&limbs.forearm, &other.forearm)];
+            let cuts = limbs.map(|(probes, pose)| {
+                prop.block.intrusion(probes, &matrix(&own.hand.inv_mul(pose)), BODY_ROOM)
+            });
+            out.push(INSIDE * depths.chain(cuts).sum::<f32>().sqrt());
         }
     }
 

@@ -67,8 +67,14 @@ struct Grounded<'a> {
     forward: Quat,
 }
 
-/// One clip for each of one or two `players`, named after the move, and where a second one stands.
-pub(crate) fn author(players: &[Player], script: &Move, cast: &Cast) -> Result<(Vec<(Clip, Record)>, Stand)> {
+/// One clip for each of one or two `players`, named after the move, and where a second one stands. Each
+/// `attempt`, counted from 0, searches from other starts.
+pub(crate) fn author(
+    players: &[Player],
+    script: &Move,
+    cast: &Cast,
+    attempt: usize,
+) -> Result<(Vec<(Clip, Record)>, Stand)> {
     let (beat, other) = (Beat::new(script, players[0].base.timeline), players.len() - 1);
     let faces_ahead =
         script.target.partner || cast.target.and_then(Cast::hand_of).is_some() && !script.is_grip();
@@ -85,7 +91,7 @@ pub(crate) fn author(players: &[Player], script: &Move, cast: &Cast) -> Result<(
     });
     bodies[other].sequence.poses.iter_mut().for_each(|pose| pose.scale(size));
     let mut poses: Vec<_> = bodies.iter_mut().map(|body| &mut body.sequence.poses[..]).collect();
-    let performed = perform(actors, script, cast, &beat, &mut poses)?;
+    let performed = perform(actors, script, cast, &beat, &mut poses, attempt)?;
     let parts = cast.parts(&actors, script);
     performed.check_reach(&parts[1], &beat, poses[0])?;
 

@@ -33,6 +33,7 @@ pub(super) fn perform<'a>(
     cast: &Cast,
     beat: &Beat,
     poses: &mut [&mut [ModelPose]],
+    attempt: usize,
 ) -> Result<Performed<'a>> {
     let (first, other) = (beat.first(), poses.len() - 1);
     let mut scene = Scene::new(actors, script, cast, [&poses[0][first], &poses[other][first]])?;
@@ -42,7 +43,7 @@ pub(super) fn perform<'a>(
         .frames()
         .map(|at| scene.frame([&poses[0][at], &poses[other][at]], beat.moments[at].shake))
         .collect();
-    let mut plan = find_plan(&scene, &frames, beat).ok_or_else(|| {
+    let mut plan = find_plan(&scene, &frames, beat, attempt).ok_or_else(|| {
         let [striker, target] = cast.parts(&actors, script).map(|part| part.describe());
         let help = "move the target's `offset` in the move file to where it is solid";
         Error::new(format!("{striker} finds no surface of {target} to land on"), help)
@@ -74,7 +75,7 @@ pub(super) fn perform<'a>(
     Ok(Performed { scene, plan: plans[first], shortfall })
 }
 
-fn find_plan(scene: &Scene, frames: &[Frame], beat: &Beat) -> Option<Plan> {
+fn find_plan(scene: &Scene, frames: &[Frame], beat: &Beat, attempt: usize) -> Option<Plan> {
     let mut touching: Vec<_> = beat.touching().map(|frame| &frames[frame]).collect();
     let around = if scene.script.is_throughout() { &frames[..1] } else { frames };
     // A target that the same body presents is alike in every frame. Any other moves against the chest.
@@ -86,10 +87,13 @@ fn find_plan(scene: &Scene, frames: &[Frame], beat: &Beat) -> Option<Plan> {
     let spread = touching.iter().step_by(touching.len().div_ceil(3));
     let touching: Vec<_> = spread.chain(shaken.filter(|frame| frame.shake != 0.0)).copied().collect();
     let bodies = scene.bodies(around.iter().step_by(around.len().div_ceil(41)));
-    let is_judged = scene.standoff.is_some() || scene.script.strike.is_some();
+    let is_judged = scene.standoff.is_some() || scene.script.returns() && scene.script.strike.is_some();
     let passing: Vec<_> =
         beat.passing().filter(|_| is_judged).map(|frame| (&frames[frame], beat.moments[frame])).collect();
-    search::search(&Judge { scene, frames: &touching, passing: &passing, bodies: &bodies, firmness: 1.0 })
+    search::search(
+        &Judge { scene, frames: &touching, passing: &passing, given: &[], bodies: &bodies, firmness: 1.0 },
+        attempt,
+    )
 }
 
 impl Performed<'_> {

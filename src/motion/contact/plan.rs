@@ -129,8 +129,7 @@ impl Plan {
         };
         let placed = |holding: Option<Posed>| holding.map_or(frame.anchor, |posed| across * posed.bones.hand);
         let mut holding = hold(self.arm(HOLDER));
-        let recoil =
-            if self.recoils { RECOIL * moment.recoil * (1.0 - scene.script.target.mirror) } else { 0.0 };
+        let recoil = if self.recoils { RECOIL * moment.recoil * (1.0 - scene.mirror()) } else { 0.0 };
         if let (Some(holder), Some(Posed { pose, bones })) = (&scene.holder, holding)
             && (recoil > 0.0 || frame.shake != 0.0)
         {
@@ -159,9 +158,9 @@ impl Plan {
         pose = pose.lerp(if is_strike { self.arm(TOP) } else { frame.base[0] }, wound);
         pose.reach += self.vector(BULGE) * midway(wound);
         if let Some(Posed { pose: mut presented, .. }) = holding.filter(|_| moment.away > 0.0) {
-            if is_strike && scene.script.target.mirror > 0.0 {
+            if is_strike && scene.mirror() > 0.0 {
                 let landing = arm.reaching(&frame.sockets[0], &(target * touch.pose), x[SWIVEL]);
-                presented = presented + (pose - landing) * scene.script.target.mirror;
+                presented = presented + (pose - landing) * scene.mirror();
             }
             // The target is there before the hand that reaches for it.
             let lowered = if is_strike { moment.rest } else { smoothstep(0.5, 1.0, moment.away) };

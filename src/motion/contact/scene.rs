@@ -205,7 +205,7 @@ impl<'a> Scene<'a> {
             ],
             burdens: [(0, Some(&arm)), (1, holder.as_ref())]
                 .map(|(at, arm)| shape(at, cast.burdens[at]?, arm?)),
-            presented: Presented::new(script, &actors[1], holder.as_ref().unwrap_or(&arm), is_shield),
+            presented: Presented::new(script, &actors, holder.as_ref().unwrap_or(&arm), is_shield),
             arm,
             limbs,
             prop,
@@ -223,6 +223,11 @@ impl<'a> Scene<'a> {
 
     pub fn striker(&self) -> &Shape {
         self.prop.as_ref().unwrap_or(&self.limbs.hand)
+    }
+
+    /// How much of the swing the target's arm makes too. One with a prop in its hand makes none.
+    pub fn mirror(&self) -> f32 {
+        if self.burdens[1].is_some() { 0.0 } else { self.script.target.mirror }
     }
 
     /// A direction of the move file in the striker's chest's frame.
@@ -297,20 +302,25 @@ impl<'a> Scene<'a> {
 }
 
 impl Presented {
-    fn new(script: &Move, holder: &Actor, arm: &Arm, is_shield: bool) -> Option<Self> {
+    fn new(script: &Move, [lead, holder]: &[Actor; 2], arm: &Arm, is_shield: bool) -> Option<Self> {
         let place =
             script.target.present.or((!script.is_throughout()).then_some(Vec3::new(0.0, -0.35, 0.75)))?;
         // A move file's vectors lead toward the striking side, or for a partner toward its own arm's.
         let sign = if script.target.partner { 1.0 } else { -1.0 } * arm.side.sign();
         let wish = |vector: Vec3| holder.forward * vector.with_x(vector.x * sign);
-        let [left, right] = Side::BOTH.map(|side| holder.rig.anatomy.segment(Role::UpperArm(side)).place);
+        let shoulders = |actor: &Actor| {
+            let [left, right] = Side::BOTH.map(|side| actor.rig.anatomy.segment(Role::UpperArm(side)).place);
+            left.midpoint(right)
+        };
+        // Partners of unequal height meet between what suits each.
+        let level = shoulders(holder).y.midpoint(shoulders(lead).y);
         let usual = match (script.is_grip(), is_shield) {
             (true, _) => Vec3::new(0.0, 0.8, 0.6),
             (_, true) => Vec3::Z,
             _ => Vec3::Y,
         };
         Some(Self {
-            place: left.midpoint(right) + wish(place) * arm.length,
+            place: shoulders(holder).with_y(level) + wish(place) * arm.length,
             facing: wish(script.target.facing.unwrap_or(usual)).normalize(),
             pointing: script.target.pointing.filter(|_| !is_shield && !script.is_grip()).map(wish),
         })

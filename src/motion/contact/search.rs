@@ -10,23 +10,33 @@ use super::beat::Moment;
 use super::collision_mesh::span;
 use super::cost::Judge;
 use super::plan::*;
-use super::scene::{Presented, Scene};
+use super::scene::{Frame, Presented, Scene};
 use crate::motion::fit::minimise;
 
 const ANGLES: usize = 6;
 /// How many starts are refined, and how many of those get a swing.
 const REFINED: usize = 8;
 const FINISHED: usize = 3;
+/// How many frames of the way from the base pose are watched at first, and the cost from which any other is.
+const WATCHED: usize = 7;
+const PEAK: f32 = 2.0;
+/// Metres at which a partner is in nobody's way.
+const FAR: f32 = 100.0;
 
 /// `None` if the striker finds no surface to land on.
-pub(super) fn search(judge: &Judge) -> Option<Plan> {
+pub(super) fn search(judge: &Judge, attempt: usize) -> Option<Plan> {
     let scene = judge.scene;
     let landing = |firmness: f32| {
         move |plan: &Plan, out: &mut Vec<f32>| Judge { firmness, ..*judge }.landing(plan, out)
     };
     let placing = free(scene, 0..BULGE);
-    let rough = best(starts(judge), REFINED, |plan| Some(refine(plan, &placing, 16, landing(0.0))));
-    let landed = best(rough, FINISHED, |plan| {
+    let mut rough = best(starts(judge), attempt * FINISHED + REFINED, |plan| {
+        Some(refine(plan, &placing, 16, landing(0.0)))
+    });
+    // Each attempt passes over the best starts of the one before it.
+    rough.drain(..(attempt * FINISHED).min(rough.len().saturating_sub(1)));
+    rough.truncate(REFINED);
+    let landed = best(rough, if scene.standoff.is_some() { FINISHED - 1 } else { FINISHED }, |plan| {
         for firmness in [0.15, 0.9] {
             settle(scene, plan)?;
             refine(plan, &placing, 12, landing(firmness));
@@ -42,7 +52,12 @@ pub(super) fn search(judge: &Judge) -> Option<Plan> {
 
 /// Adds the swing to a plan that lands.
 fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
-    let scene = judge.scene;
+    let (scene, mut given, mut alone) = (judge.scene, Vec::new(), *plan);
+    if let Some(&(frame, moment)) = judge.passing.first() {
+        alone.x[STAND + 1] = FAR;
+        judge.moment(&alone, &alone.touch(scene), frame, moment, &mut given);
+    }
+    let judge = &Judge { given: &given, ..*judge };
     let (touch, end) = (plan.touch(scene), if scene.script.strike.is_some() { DETOUR } else { TOP });
     let cocked = plan
         .arms(scene, &touch, judge.frames[0], Moment { away: HINGE_ONLY, ..Moment::default() })
@@ -73,18 +88,55 @@ fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
         straying.iter().for_each(|&index| plan.x[index] = detour[(index - DETOUR) % detour.len()]);
         plan
     };
-    let tried = detours.into_iter().map(stray).collect();
-    *plan = best(tried, 1, |plan| Some(refine(plan, &straying, 6, |plan, out| judge.passing(plan, out))))[0];
+    let mut watched: Vec<_> =
+        judge.passing.iter().copied().step_by(judge.passing.len() / WATCHED + 1).collect();
+    let (tried, sparse) = (detours.into_iter().map(stray).collect(), Judge { passing: &watched, ..*judge });
+    *plan = best(tried, 1, |plan| {
+        refine(plan, &straying, 5, |plan, out| sparse.passing(plan, out));
+        Some(total(|out| judge.passing(plan, out)))
+    })[0];
     // The way to a lone hold starts from the base clip's pose, whose faults must not move the hold itself.
     let start = if end == TOP && scene.standoff.is_none() { COCK } else { 0 };
-    let swing = if end == TOP { &rough } else { judge };
-    let cost = refine(plan, &[off_the_face(scene, start..end), straying].concat(), 8, |plan, out| {
+    let (swing, all) =
+        (if end == TOP { &rough } else { judge }, [off_the_face(scene, start..end), straying].concat());
+    let whole = |passing: &[(&Frame, Moment)], plan: &Plan, out: &mut Vec<f32>| {
         judge.landing(plan, out);
         swing.swing(plan, out);
-        judge.passing(plan, out);
-    });
+        Judge { passing, ..*judge }.passing(plan, out);
+    };
+    for round in 0..3 {
+        let worst = worst_moments(judge, plan);
+        if round > 0 && worst.is_empty() {
+            break;
+        }
+        watched.extend(worst);
+        refine(plan, &all, if watched.is_empty() { 8 } else { 4 }, |plan, out| whole(&watched, plan, out));
+    }
+    watched.extend(worst_moments(judge, plan));
+    let cost = total(|out| whole(&watched, plan, out));
     plan.recoils = judge.may_recoil(plan);
     cost + 50.0 * grazes(judge, plan) as f32
+}
+
+/// The few frames of the way at which its cost peaks.
+fn worst_moments<'a>(judge: &Judge<'a>, plan: &Plan) -> Vec<(&'a Frame, Moment)> {
+    let touch = plan.touch(judge.scene);
+    let cost =
+        |&(frame, moment): &(&Frame, Moment)| total(|out| judge.moment(plan, &touch, frame, moment, out));
+    let costs: Vec<_> = judge.passing.iter().map(cost).collect();
+    let is_peak = |&at: &usize| {
+        costs[at] > PEAK && costs[at.saturating_sub(1)..].iter().take(3).all(|&near| near <= costs[at])
+    };
+    let mut peaks: Vec<_> = (0..costs.len()).filter(is_peak).collect();
+    peaks.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+    peaks.into_iter().take(3).map(|at| judge.passing[at]).collect()
+}
+
+/// The sum of the squares of the residuals.
+fn total(residuals: impl FnOnce(&mut Vec<f32>)) -> f32 {
+    let mut out = Vec::new();
+    residuals(&mut out);
+    out.iter().map(|residual| residual * residual).sum()
 }
 
 /// At how many points of the swing the real striker is closer to the target than it should be by then.

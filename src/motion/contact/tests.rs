@@ -6,9 +6,8 @@ use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::checks::{self, Setup};
 use crate::formats::{Detail, gltf, move_file};
-use crate::jobs::contact::{Part, author_move};
+use crate::jobs::contact::{Authored, Part, author_move};
 use crate::jobs::load::Asset;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::source_rig::SourceRig;
@@ -40,14 +39,24 @@ pub(crate) fn performed(motion: Move) -> CanonicalMotion {
 
 /// A built-in move cut to one strike, or else the move in `text`, with its checks.
 pub(crate) fn authored(asset: &Asset, body: &Body, name: &str, text: &str) -> Result<(Clip, Checks)> {
+    authored_over(asset, body, name, text, None)
+}
+
+fn authored_over(
+    asset: &Asset,
+    body: &Body,
+    name: &str,
+    text: &str,
+    over: Option<CanonicalMotion>,
+) -> Result<(Clip, Checks)> {
     let mut script = move_file::parse(built_in_move(name).unwrap_or(text), name)?;
     script.strike.iter_mut().for_each(|strike| strike.count = 1);
-    let over = performed(if script.is_throughout() { Move::Walk } else { Move::Idle });
+    let over =
+        over.unwrap_or_else(|| performed(if script.is_throughout() { Move::Walk } else { Move::Idle }));
     let part = Part { base: asset, body, over, ignore: &[], scale: 1.0 };
-    let clips = [author_move(vec![part], &script, &ContactOptions::default())?.clips.remove(0)];
-    let checks = checks::run(Setup::new(&asset.character, Some(body)), &clips, &[]);
-    let [clip] = clips;
-    Ok((clip, checks))
+    let judge = |authored: &mut Authored| vec![authored.check_alone(&asset.character, body)];
+    let mut authored = author_move(vec![part], &script, &ContactOptions::default(), judge)?;
+    Ok((authored.clips.remove(0), authored.checks.remove(0)))
 }
 
 #[track_caller]
@@ -147,5 +156,46 @@ fn hands_land_on_the_body_and_on_fixed_surfaces() {
         "striker = { use = 'fist', hand = 'left' }\ntarget = { use = 'surface', at = [0.2, 1.05, 0.45], normal = [0, 1, 0] }\n[strike]",
     ] {
         assert_passes(&authored(&asset, &body, "own", text).unwrap().1, text);
+    }
+}
+
+#[test]
+fn a_shield_faces_the_enemy_over_a_side_on_stance() {
+    let ((asset, body), mut over) = (opened(&Knight::default()), performed(Move::Idle));
+    let turn = glam::Quat::from_rotation_y(-55_f32.to_radians());
+    for track in &mut over.tracks {
+        track.rotations.iter_mut().for_each(|rotation| *rotation = turn * *rotation);
+        track.positions.iter_mut().for_each(|position| *position = turn * *position);
+    }
+    let checks = authored_over(&asset, &body, "shield-bash", "", Some(over)).unwrap().1;
+    assert_passes(&checks, "side-on");
+    assert!(
+        checks.checks.iter().any(|check| check.id == "contact-facing" && check.worst.result == Outcome::Pass)
+    );
+}
+
+#[test]
+fn a_blade_strikes_a_fixed_target_with_its_point_or_edge_and_returns_to_the_base_pose() {
+    let (asset, body) = opened(&Knight { shield: None, ..Knight::default() });
+    let hand = body.roles[&Role::Hand(Side::Right)];
+    let place = |clip: &Clip, time: f32| {
+        let mut pose = asset.character.skeleton.rest_pose();
+        crate::rig::Sampler::new(clip).sample(time, &mut pose);
+        Vec3::from(asset.character.skeleton.world(&pose)[hand].translation)
+    };
+    for (with, at, normal) in
+        [("point", [-0.2, 1.25, 1.1], [0, 0, -1]), ("edge", [-0.2, 1.0, 0.85], [0, 1, 0])]
+    {
+        let text = format!(
+            "striker = {{ use = 'prop', with = '{with}' }}\ntarget = {{ use = 'surface', at = {at:?}, normal = {normal:?} }}\n[strike]"
+        );
+        let (clip, checks) = authored(&asset, &body, "own", &text).unwrap();
+        assert_passes(&checks, with);
+        let strike = clip.facts.as_ref().unwrap().events[0].time_s;
+        let reach = place(&clip, strike).distance(at.into());
+        assert_eq!(reach > 0.75, with == "point", "{with}: {reach}");
+        // The idle's hand hangs by the hip.
+        let [start, end] = [0.0, clip.duration()].map(|time| place(&clip, time));
+        assert!(start.distance(end) < 0.001 && start.y < 1.0 && start.z < 0.25, "{with}: {start}");
     }
 }

@@ -19,7 +19,8 @@ pub(super) fn track(scene: &Scene, frames: &[Frame], timeline: Timeline, first: 
     let free = off_the_face(scene, 0..BULGE);
     let fit = |plan: &mut Plan, frame: &Frame, pull: f32, rounds: usize| {
         let (start, bodies) = (plan.x, scene.bodies(std::iter::once(frame)));
-        let judge = Judge { scene, frames: &[frame], passing: &[], bodies: &bodies, firmness: 1.0 };
+        let judge =
+            Judge { scene, frames: &[frame], passing: &[], given: &[], bodies: &bodies, firmness: 1.0 };
         refine(plan, &free, rounds, |plan, out| {
             judge.landing(plan, out);
             out.extend(free.iter().map(|&index| pull * (plan.x[index] - start[index])));

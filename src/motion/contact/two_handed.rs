@@ -24,7 +24,7 @@ pub(crate) fn hold(
     let (cast, beat) =
         (Cast::alone(Side::Left, props, None, Some(prop)), Beat::new(&script, sequence.timeline));
     let Performed { scene, plan, .. } =
-        perform([actor; 2], &script, &cast, &beat, &mut [&mut sequence.poses]).ok()?;
+        perform([actor; 2], &script, &cast, &beat, &mut [&mut sequence.poses], 0).ok()?;
     let points = [
         (scene.arm.joints[2], scene.pads[plan.pad].point),
         (scene.holder.as_ref()?.joints[2], scene.faces[plan.face].centre),

@@ -21,6 +21,8 @@ const SETTLING: f32 = 2.5;
 const SMOOTHING: [f32; 2] = [0.1, 0.034];
 /// On a body that lies, a strand has weight even if it only gives way. These are cosines of the pelvis's tilt.
 const LYING: [f32; 2] = [0.5, 0.17];
+/// Seconds before it lies.
+const BRACING: f32 = 0.5;
 
 /// The bends of every frame, and the worst that is left in the body and in the floor.
 #[derive(Default)]
@@ -41,21 +43,32 @@ impl Chain {
         let (timeline, poses) = (sequence.timeline, &sequence.poses);
         let floor = if sequence.has_floor { 0.0 } else { f32::MIN };
         let (dt, air, guide) = (timeline.dt().max(1e-3), sequence.ground, Bends::default());
-        let mut steps: Vec<_> = poses
+        let lying: Vec<_> = poses
             .iter()
-            .map(|pose| Step { rig, obstacles, pose, dt, floor, air, guide, swing: 0.0 })
+            .map(|pose| smoothstep(LYING[0], LYING[1], (pose.rotations[0] * Vec3::Y).y))
             .collect();
+        let step = |(pose, &lying)| Step { rig, obstacles, pose, dt, floor, air, guide, swing: 0.0, lying };
+        let mut steps: Vec<_> = poses.iter().zip(&lying).map(step).collect();
         let mut clear = self.follow(&steps, timeline);
         // A cape that a fall has pushed the wrong way is found the right way from the end.
-        if clear.touches_floor && !timeline.looping {
+        if self.is_rigid && clear.touches_floor && !timeline.looping {
             let mut backward = self.follow(&steps.iter().rev().copied().collect::<Vec<_>>(), timeline);
             backward.bends.reverse();
             clear = std::cmp::min_by(clear, backward, |a, b| a.strain().total_cmp(&b.strain()));
         }
-        for (step, guide) in steps.iter_mut().zip(self.smoothed(clear.bends, timeline, SMOOTHING[0])) {
-            let lying = smoothstep(LYING[0], LYING[1], (step.pose.rotations[0] * Vec3::Y).y);
-            (step.guide, step.swing) = (guide, if swings { 1.0 } else { lying });
-        }
+        let swing: Vec<_> = match (self.is_rigid, swings) {
+            // What cannot fold stops swinging before a fall, or the floor would flip it over.
+            (true, true) => {
+                timeline.envelope(&lying, BRACING).iter().map(|down| (1.0 - 2.0 * down).max(0.0)).collect()
+            }
+            (false, false) => lying,
+            _ => vec![f32::from(swings); poses.len()],
+        };
+        let guides = self.smoothed(clear.bends, timeline, SMOOTHING[0]);
+        steps
+            .iter_mut()
+            .zip(guides.into_iter().zip(swing))
+            .for_each(|(step, own)| (step.guide, step.swing) = own);
         if steps.iter().all(|step| step.swing == 0.0 && step.guide == guide) {
             return Path { bends: vec![guide; steps.len()], ..Path::default() };
         }

@@ -22,12 +22,12 @@ const NEAR: f32 = 0.05;
 /// Radians that one joint may bend, and how many times stiffer it is in twist.
 const BEND: f32 = 1.7;
 const TWIST: f32 = 2.5;
+/// Radians that a rigid cape may twist or swing aside, since it is fastened across the shoulders.
+const ASIDE: f32 = 0.3;
 /// Fractions of critical damping, while it only gives way and while it swings.
 const DAMPING: [f32; 2] = [1.0, 0.6];
 /// What only gives way springs back this many times as fast, since no gravity helps it.
 const RETURN: f32 = 3.5;
-/// A rigid cape that must be a radian out of its shape is this many times as stiff, or it would flip over.
-const BRACED: f32 = 60.0;
 
 /// What a step needs of the one before it.
 #[derive(Default)]
@@ -61,6 +61,8 @@ pub(super) struct Step<'a> {
     pub guide: Bends,
     /// From 0, where it only gives way, to 1, where it has weight.
     pub swing: f32,
+    /// From 0 to 1, how far the body lies.
+    pub lying: f32,
 }
 
 impl Chain {
@@ -89,12 +91,14 @@ impl Chain {
                 bends = if round == 0 { now.guide } else { bends };
                 break;
             }
+            // What cannot fold has nowhere to go under a body that lies on it.
+            let body = if self.is_rigid { BODY * (1.0 - 0.9 * now.lying) } else { BODY };
             minimise(&mut bends, &free, 6, |bends, out| {
                 depths(bends, out);
                 for (depth, contact) in out.iter_mut().zip(&contacts) {
                     // The body pushes ever less hard, so that a cape that it lies on stays out of the floor.
                     *depth *= 100.0
-                        * if contact.against.is_some() { BODY / (1.0 + *depth / 0.02).sqrt() } else { FLOOR };
+                        * if contact.against.is_some() { body / (1.0 + *depth / 0.02).sqrt() } else { FLOOR };
                 }
                 self.motion(now, state, bends, out);
             });
@@ -128,14 +132,18 @@ impl Chain {
             let (weight, along) = (100.0 * link.inertia, (link.centre - link.pivot).normalize_or(Vec3::Y));
             // What was modelled standing out, as a tail or an ear, is stiff enough to do so.
             let upright = now.swing * gravity / link.inertia * (1.0 + along.y);
-            let braced = if self.is_rigid { 1.0 + BRACED * now.swing * guide.length() } else { 1.0 };
-            let pace = (braced * spring + upright).sqrt() * now.dt;
+            let pace = (spring + upright).sqrt() * now.dt;
             let damping = 2.0 * mix(DAMPING[0], DAMPING[1]) * pace;
             out.extend(((bend - guide) * weight * pace).to_array());
             out.extend(((bend - before) * weight * damping.sqrt()).to_array());
             out.extend([
                 TWIST * weight * (pace + now.dt * frequency * RETURN) * (bend - guide).dot(along),
                 10.0 * weight * (bend.length() - BEND).max(0.0),
+                if self.is_rigid {
+                    30.0 * weight * (bend.with_x(0.0).length() - ASIDE).max(0.0)
+                } else {
+                    0.0
+                },
             ]);
             out.extend(((bend - before - rate * now.dt) * weight * (1.0 - now.swing).sqrt()).to_array());
             // It was modelled as it hangs, so gravity counts only as far as the link has tilted.

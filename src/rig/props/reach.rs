@@ -49,7 +49,8 @@ impl Arm {
         let wrist = hand.map_or(elbow + outward, |hand| body.position(hand));
         let place = |mesh: &Mesh, vertex: usize| {
             let node = character.owner(mesh, vertex).0;
-            (owns[node] && mesh.not_body.is_none())
+            // What `equip` put there says nothing of the arm.
+            (owns[node] && mesh.not_body.is_none() && character.equipped(mesh.node).is_none())
                 .then(|| body.world[node].transform_point3(character.in_owner(mesh, vertex)))
         };
         let places: Vec<Vec<_>> = (character.meshes.iter())

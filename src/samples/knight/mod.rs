@@ -2,6 +2,7 @@
 //! shield fused into the one skin.
 
 mod arms;
+mod cape;
 mod legs;
 mod props;
 mod trunk;
@@ -10,12 +11,14 @@ use glam::Vec3;
 
 use super::model::{Model, Paint, Sample};
 use crate::rig::Side;
+pub(crate) use cape::Cape;
 pub(crate) use props::{Shield, Sword};
 
 const STEEL: Paint = [196, 204, 216];
 const IRON: Paint = [128, 138, 156];
 const MAIL: Paint = [84, 92, 108];
 const BLUE: Paint = [38, 88, 178];
+const RED: Paint = [176, 44, 48];
 const GOLD: Paint = [238, 184, 62];
 const LEATHER: Paint = [126, 80, 48];
 const DARK: Paint = [44, 38, 42];
@@ -38,6 +41,7 @@ pub(crate) struct Knight {
     pub sword_hand: Side,
     pub sword: Option<Sword>,
     pub shield: Option<Shield>,
+    pub cape: Option<Cape>,
 }
 
 impl Default for Knight {
@@ -51,11 +55,17 @@ impl Default for Knight {
             sword_hand: Side::Right,
             sword: Some(Sword::default()),
             shield: Some(Shield::default()),
+            cape: None,
         }
     }
 }
 
 impl Knight {
+    /// With empty hands, and a cape.
+    pub fn squire() -> Self {
+        Self { sword: None, shield: None, cape: Some(Cape { joints: 4 }), ..Self::default() }
+    }
+
     pub fn build(&self) -> Sample {
         let mut model = Model::default();
         let root = model.joint("bone_0", None, None, Vec3::ZERO);
@@ -66,6 +76,7 @@ impl Knight {
         for side in Side::BOTH {
             legs::build(&mut model, self, &trunk, side);
         }
+        self.cape.inspect(|cape| cape.build(&mut model, &trunk));
         model.finish("knight")
     }
 }

@@ -4,6 +4,7 @@
 use glam::{Affine3A, Vec3, vec3};
 
 use super::{BLUE, GOLD, IRON, IVORY, LEATHER, STEEL};
+use crate::rig::Character;
 use crate::samples::model::{Model, frame, rigid, round};
 
 /// The blade leaves the fist on the thumb's side, with its edges in line with the forearm.
@@ -45,6 +46,11 @@ impl Default for Shield {
 const FIST: Vec3 = vec3(0.03, 0.085, 0.0);
 
 impl Sword {
+    /// As a file of its own, in no tidy place.
+    pub fn alone(&self) -> Character {
+        Model::prop("sword", |model, node| self.build(model, Affine3A::IDENTITY, node))
+    }
+
     pub(super) fn build(&self, model: &mut Model, palm: Affine3A, hand: usize) {
         let (sin, cos) = self.tilt_deg.to_radians().sin_cos();
         let grip =
@@ -70,6 +76,10 @@ impl Sword {
 }
 
 impl Shield {
+    pub fn alone(&self) -> Character {
+        Model::prop("shield", |model, node| self.build(model, Affine3A::IDENTITY, node))
+    }
+
     pub(super) fn build(&self, model: &mut Model, palm: Affine3A, hand: usize) {
         let (sin, cos) = self.tilt_deg.to_radians().sin_cos();
         let normal = vec3(-cos, sin, 0.0);
