@@ -86,7 +86,7 @@ def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
             ["contact", swordsman, "shield-bash", "--over", f"{library}::Idle_Loop", "-o", out]),
         Job("equip", "A sword and a shield onto human-male.glb",
             ["equip", human, f"{props}/sword_1handed.gltf=>rightHand", f"{props}/shield_round.gltf=>leftHand", "-o", out]),
-        Job("reweight", "`reweight` the swordsman's sword", ["reweight", swordsman, "rightHand", "-o", out]),
+        Job("reweight", "`reweight` the swordsman's sword", ["reweight", swordsman, "--prop", "rightHand", "-o", out]),
         Job("both-hands", "A walk with a staff in both hands",
             ["add", armed, f"{library}::Walk_Loop", "-o", out],
             before=["equip", human, f"{props}/staff.gltf=>bothHands", "-o", armed, "--force"]),

@@ -36,9 +36,12 @@ pub(super) const DIRECTION: Check = Check {
     advice: "compare the two with `clipwright sheet`, then correct the map or the source's reference pose",
     fault: Fault {
         name: "an arm 58° off, as from an A-pose",
-        plant: |mutant| turn_arm(mutant, |_| Vec3::Z, 58.0),
+        plant: |mutant| turn_free(mutant, Role::UpperArm(Side::Left), Vec3::Z, 58.0),
     },
-    more_faults: &[],
+    more_faults: &[Fault {
+        name: "a leg 58° off",
+        plant: |mutant| mutant.turn(Role::UpperLeg(Side::Left), Vec3::Z, |_| 58.0),
+    }],
 };
 
 pub(super) const ROLL: Check = Check {
@@ -47,8 +50,12 @@ pub(super) const ROLL: Check = Check {
     measure: Measure::Clip(|case| limbs(case, &ROLL, |want, got, bone| apart(want, got, bone)[1])),
     fault: Fault {
         name: "a limb rolled 180°",
-        plant: |mutant| turn_arm(mutant, |limb| limb.direction, 180.0),
+        plant: |mutant| {
+            let limb = free_limbs(&mutant.case()).into_iter().nth_back(1);
+            limb.inspect(|limb| mutant.turn(limb.roles[0], limb.direction, |_| 180.0));
+        },
     },
+    more_faults: &[],
     ..DIRECTION
 };
 
@@ -79,7 +86,7 @@ pub(super) const ENDS: Check = Check {
     }),
     fault: Fault {
         name: "a hand turned 120° from the source's",
-        plant: |mutant| turn(mutant, Role::Hand(Side::Left), 120.0),
+        plant: |mutant| turn_free(mutant, Role::Hand(Side::Left), Vec3::Y, 120.0),
     },
     more_faults: &[Fault {
         name: "a foot turned 120° from the source's",
@@ -97,6 +104,7 @@ pub(super) const AIM: Check = Check {
         name: "a two-handed prop that is tipped 70°",
         plant: |mutant| mutant.turn(Role::Hand(Side::Right), Vec3::Y, |_| 70.0),
     },
+    more_faults: &[],
     ..DIRECTION
 };
 
@@ -106,6 +114,7 @@ pub(super) const PELVIS: Check = Check {
     limit: Limit::AtMost(25.0),
     measure: Measure::Clip(pelvis),
     fault: Fault { name: "a pelvis that drops by half a leg", plant: squat },
+    more_faults: &[],
     ..DIRECTION
 };
 
@@ -272,9 +281,12 @@ fn pelvis(case: &Case) -> Finding {
     figure.into()
 }
 
-fn turn_arm(mutant: &mut Mutant, axis: fn(&Limb) -> Vec3, degrees: f32) {
-    let arm = Limb::arm(Side::Left);
-    mutant.turn(arm.roles[0], axis(&arm), |_| degrees);
+/// Turns a joint of an arm that [`free_limbs`] counts.
+fn turn_free(mutant: &mut Mutant, role: Role, axis: Vec3, degrees: f32) {
+    let has_it = mutant.original.body.is_some_and(|body| body.joint(role).is_some());
+    if has_it && two_handed(&mutant.case()).is_none() {
+        mutant.turn(role, axis, |_| degrees);
+    }
 }
 
 fn turn(mutant: &mut Mutant, role: Role, degrees: f32) {

@@ -36,7 +36,7 @@ fn props_are_appended_and_only_their_joints_get_children() {
 #[test]
 fn fingers_close_round_a_sword_in_a_clip_that_has_none() {
     let dir = tempfile::tempdir().unwrap();
-    let walk = demo_file("moves.glb::walk");
+    let walk = demo_file("robot.glb::walk");
     // A clip from before the sword has an open hand.
     clipwright(&dir, ["add", &demo_file("squire.rest.glb"), &walk, "-o", "bare.glb"]).exits(0);
     clipwright(&dir, ["equip", "bare.glb", &demo_file("sword.glb=>rightHand"), "-o", "late.glb"]).exits(0);

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A module may use only those before it.
-const LAYERS: [&str; 13] = [
-    "error", "rig", "measure", "body", "solve", "motion", "sound", "render", "formats", "checks", "samples",
-    "jobs", "cli",
+const LAYERS: [&str; 14] = [
+    "error", "rig", "measure", "body", "solve", "motion", "equip", "sound", "render", "formats", "checks",
+    "samples", "jobs", "cli",
 ];
 
 /// Without the tests, which may use anything.
@@ -40,7 +40,7 @@ fn used(code: &str, root: &str) -> Vec<usize> {
 #[test]
 fn no_module_uses_one_above_it() {
     let (src, root) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), include_str!("../../src/lib.rs"));
-    assert_eq!(used("use crate::{Error, add};\nuse crate::rig::Clip;", root), [0, 11, 1]);
+    assert_eq!(used("use crate::{Error, add};\nuse crate::rig::Clip;", root), [0, 12, 1]);
     let mut upward = Vec::new();
     for file in sources(&src).into_iter().filter(|file| file.parent() != Some(&src)) {
         let module = file.strip_prefix(&src).unwrap().iter().next().unwrap();

@@ -37,7 +37,7 @@ pub(super) fn miss(mutant: &mut Mutant) {
     with_record(mutant, |mutant, body, record| move_hand(mutant, body, record, 3.0 * body.cm() * body.up));
 }
 
-/// Moves the striker's point, which is inside it, onto the nearest corner of the target.
+/// Moves a hand's point, which is inside it, or a prop's corner next to its point, onto the nearest corner of the target.
 pub(super) fn overshoot(mutant: &mut Mutant) {
     with_record(mutant, |mutant, body, record| {
         let character = mutant.original.character;
@@ -45,7 +45,10 @@ pub(super) fn overshoot(mutant: &mut Mutant) {
         let Some(striker) = record.striker.part.node(character, body, &props) else { return };
         let mut player = mutant.case().player(0..character.skeleton.len());
         let world = player.at(record.spans[0][0]);
-        let landed = world[striker].transform_point3(record.striker.point);
+        let point = world[striker].transform_point3(record.striker.point);
+        let own =
+            record.striker.part.prop(character, &props).map(|prop| prop.points.posed(world).map(Vec3::from));
+        let landed = nearest(own.into_iter().flatten(), point).unwrap_or(point);
         let surface = |case: &Case, body: &Body, into: Affine3A| {
             let (character, props) = (case.character, props::find(case.character, Some(body)));
             let flesh = super::zones::regions(character, body, &[], &props, None);
@@ -59,12 +62,14 @@ pub(super) fn overshoot(mutant: &mut Mutant) {
             (_, Ok(Some(theirs))) => theirs.unwrap_or_default(),
             _ => surface(&case, body, Affine3A::IDENTITY).unwrap_or_default(),
         };
-        if let Some(nearest) =
-            corners.into_iter().min_by(|a, b| a.distance(landed).total_cmp(&b.distance(landed)))
-        {
+        if let Some(nearest) = nearest(corners, landed) {
             move_hand(mutant, body, record, nearest - landed);
         }
     });
+}
+
+fn nearest(points: impl IntoIterator<Item = Vec3>, to: Vec3) -> Option<Vec3> {
+    points.into_iter().min_by(|a, b| a.distance(to).total_cmp(&b.distance(to)))
 }
 
 /// Slides the striking hand, or the one that holds what is gripped, to the middle of the chest.

@@ -159,7 +159,9 @@ fn squared(points: &[Vec3], Shape { axes, size, .. }: Shape) -> [Vec3; 3] {
     let mut own = [Vec3::Y, Vec3::X, Vec3::Z];
     let reach = |axis: &Vec3| extent.dot(*axis) * if *axis == Vec3::Y { 1.05 } else { 1.0 };
     own.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
-    if extent.element_product() <= 1.3 * size.element_product() { own } else { axes }
+    // A guard's width would hide the tilt of a blade.
+    let slack = if size.y > 0.5 * size.x { 1.3 } else { 1.03 };
+    if extent.element_product() <= slack * size.element_product() { own } else { axes }
 }
 
 /// The slices of its grip, shaft or barrel.

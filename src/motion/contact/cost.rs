@@ -308,11 +308,14 @@ impl Judge<'_> {
         scene.burdens[0].iter().for_each(|prop| self.prop(arms, prop, &striking.hand, BODY_ROOM, out));
         for (at, own, other, limbs) in [(0, striking, holding, limbs), (1, holding, striking, &scene.limbs)] {
             let Some(prop) = &scene.burdens[at] else { continue };
-            let blocks = [(&limbs.forearm_block, &other.forearm), (&limbs.hand.block, &other.hand)];
+            let pointing = own.hand.rotation * [scene.pads[0].pointing, scene.faces[0].axes[0]][at];
+            out.push(LANE * ((scene.actors[0].forward.inverse() * pointing).x.abs() - 0.2).max(0.0));
             let blocks =
-                blocks.into_iter().chain(scene.burdens[1 - at].iter().map(|prop| (&prop.block, &other.hand)));
-            let depths = blocks
-                .map(|(block, pose)| block.intrusion(&prop.fine, &matrix(&pose.inv_mul(&own.hand)), 0.015));
+                [(&limbs.forearm_block, &other.forearm, 0.015), (&limbs.hand.block, &other.hand, 0.015)];
+            let blade = scene.burdens[1 - at].iter().map(|prop| (&prop.block, &other.hand, 0.6 * SWING_ROOM));
+            let depths = (blocks.into_iter().chain(blade)).map(|(block, pose, room)| {
+                block.intrusion(&prop.fine, &matrix(&pose.inv_mul(&own.hand)), room)
+            });
             // An arm can slip between the probes of a broad blade.
             let limbs = [(&limbs.upper_arm, &other.upper), (&limbs.forearm, &other.forearm)];
             let cuts = limbs.map(|(probes, pose)| {

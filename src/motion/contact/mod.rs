@@ -25,6 +25,7 @@ mod shapes;
 pub(crate) mod tests;
 mod track;
 pub(super) mod two_handed;
+mod way;
 pub(crate) mod wrist;
 
 use glam::{Quat, Vec2};

@@ -10,16 +10,14 @@ use super::beat::Moment;
 use super::collision_mesh::span;
 use super::cost::Judge;
 use super::plan::*;
-use super::scene::{Frame, Presented, Scene};
+use super::scene::{Presented, Scene};
+use super::way;
 use crate::motion::fit::minimise;
 
 const ANGLES: usize = 6;
 /// How many starts are refined, and how many of those get a swing.
 const REFINED: usize = 8;
 const FINISHED: usize = 3;
-/// How many frames of the way from the base pose are watched at first, and the cost from which any other is.
-const WATCHED: usize = 7;
-const PEAK: f32 = 2.0;
 /// Metres at which a partner is in nobody's way.
 const FAR: f32 = 100.0;
 
@@ -27,7 +25,10 @@ const FAR: f32 = 100.0;
 pub(super) fn search(judge: &Judge, attempt: usize) -> Option<Plan> {
     let scene = judge.scene;
     let landing = |firmness: f32| {
-        move |plan: &Plan, out: &mut Vec<f32>| Judge { firmness, ..*judge }.landing(plan, out)
+        // One frame is enough to sort a pair's many starts.
+        let frames =
+            if firmness < 0.5 && scene.standoff.is_some() { &judge.frames[..1] } else { judge.frames };
+        move |plan: &Plan, out: &mut Vec<f32>| Judge { firmness, frames, ..*judge }.landing(plan, out)
     };
     let placing = free(scene, 0..BULGE);
     let mut rough = best(starts(judge), attempt * FINISHED + REFINED, |plan| {
@@ -80,63 +81,21 @@ fn finish(judge: &Judge, plan: &mut Plan) -> f32 {
     let (swinging, rough) =
         (free(scene, BULGE..end), Judge { firmness: if end == TOP { 0.0 } else { 0.9 }, ..*judge });
     *plan = best(tried, 1, |plan| Some(refine(plan, &swinging, 8, |plan, out| rough.swing(plan, out))))[0];
-    // Straight, out to the side, or back past the hip with the forearm turned.
-    let detours = [[0.0; 7], [0.35, 0.0, -0.1, 0.0, -0.6, 0.0, 0.0], [0.15, 0.1, -0.4, 0.3, 0.6, 0.0, 0.0]];
-    let straying = free(scene, DETOUR..NUMBERS);
-    let stray = |detour: [f32; 7]| {
-        let mut plan = *plan;
-        straying.iter().for_each(|&index| plan.x[index] = detour[(index - DETOUR) % detour.len()]);
-        plan
-    };
-    let mut watched: Vec<_> =
-        judge.passing.iter().copied().step_by(judge.passing.len() / WATCHED + 1).collect();
-    let (tried, sparse) = (detours.into_iter().map(stray).collect(), Judge { passing: &watched, ..*judge });
-    *plan = best(tried, 1, |plan| {
-        refine(plan, &straying, 5, |plan, out| sparse.passing(plan, out));
-        Some(total(|out| judge.passing(plan, out)))
-    })[0];
     // The way to a lone hold starts from the base clip's pose, whose faults must not move the hold itself.
     let start = if end == TOP && scene.standoff.is_none() { COCK } else { 0 };
-    let (swing, all) =
-        (if end == TOP { &rough } else { judge }, [off_the_face(scene, start..end), straying].concat());
-    let whole = |passing: &[(&Frame, Moment)], plan: &Plan, out: &mut Vec<f32>| {
-        judge.landing(plan, out);
-        swing.swing(plan, out);
-        Judge { passing, ..*judge }.passing(plan, out);
-    };
-    for round in 0..3 {
-        let worst = worst_moments(judge, plan);
-        if round > 0 && worst.is_empty() {
-            break;
-        }
-        watched.extend(worst);
-        refine(plan, &all, if watched.is_empty() { 8 } else { 4 }, |plan, out| whole(&watched, plan, out));
-    }
-    watched.extend(worst_moments(judge, plan));
-    let cost = total(|out| whole(&watched, plan, out));
+    let swing = if end == TOP { &rough } else { judge };
+    let cost = way::fit(
+        judge,
+        plan,
+        &off_the_face(scene, start..end),
+        &free(scene, DETOUR..NUMBERS),
+        |plan, out| {
+            judge.landing(plan, out);
+            swing.swing(plan, out);
+        },
+    );
     plan.recoils = judge.may_recoil(plan);
     cost + 50.0 * grazes(judge, plan) as f32
-}
-
-/// The few frames of the way at which its cost peaks.
-fn worst_moments<'a>(judge: &Judge<'a>, plan: &Plan) -> Vec<(&'a Frame, Moment)> {
-    let touch = plan.touch(judge.scene);
-    let cost =
-        |&(frame, moment): &(&Frame, Moment)| total(|out| judge.moment(plan, &touch, frame, moment, out));
-    let costs: Vec<_> = judge.passing.iter().map(cost).collect();
-    let is_peak = |&at: &usize| {
-        costs[at] > PEAK && costs[at.saturating_sub(1)..].iter().take(3).all(|&near| near <= costs[at])
-    };
-    let mut peaks: Vec<_> = (0..costs.len()).filter(is_peak).collect();
-    peaks.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
-    peaks.into_iter().take(3).map(|at| judge.passing[at]).collect()
-}
-
-/// The sum of the squares of the residuals.
-fn total(residuals: impl FnOnce(&mut Vec<f32>)) -> f32 {
-    let mut out = Vec::new();
-    residuals(&mut out);
-    out.iter().map(|residual| residual * residual).sum()
 }
 
 /// At how many points of the swing the real striker is closer to the target than it should be by then.
@@ -153,7 +112,11 @@ fn grazes(judge: &Judge, plan: &Plan) -> usize {
 }
 
 /// The `keep` cheapest of the plans that `improve` gives a cost.
-fn best(plans: Vec<Plan>, keep: usize, improve: impl Fn(&mut Plan) -> Option<f32> + Sync) -> Vec<Plan> {
+pub(super) fn best(
+    plans: Vec<Plan>,
+    keep: usize,
+    improve: impl Fn(&mut Plan) -> Option<f32> + Sync,
+) -> Vec<Plan> {
     let improved =
         plans.into_par_iter().with_max_len(1).filter_map(|mut plan| Some((improve(&mut plan)?, plan)));
     let mut improved: Vec<_> = improved.collect();

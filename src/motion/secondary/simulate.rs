@@ -18,11 +18,11 @@ use crate::solve::{Term, Unmet};
 const RUN_UP: f32 = 0.8;
 const SETTLING: f32 = 2.5;
 /// Seconds over which the guide is smoothed, and the result.
-const SMOOTHING: [f32; 2] = [0.1, 0.034];
+const SMOOTHING: [f32; 2] = [0.1, 0.05];
 /// On a body that lies, a strand has weight even if it only gives way. These are cosines of the pelvis's tilt.
 const LYING: [f32; 2] = [0.5, 0.17];
-/// Seconds before it lies.
-const BRACING: f32 = 0.5;
+/// Seconds before it lies, for a chain and for a rigid cape.
+const BRACING: [f32; 2] = [0.25, 0.5];
 
 /// The bends of every frame, and the worst that is left in the body and in the floor.
 #[derive(Default)]
@@ -56,14 +56,11 @@ impl Chain {
             backward.bends.reverse();
             clear = std::cmp::min_by(clear, backward, |a, b| a.strain().total_cmp(&b.strain()));
         }
-        let swing: Vec<_> = match (self.is_rigid, swings) {
-            // What cannot fold stops swinging before a fall, or the floor would flip it over.
-            (true, true) => {
-                timeline.envelope(&lying, BRACING).iter().map(|down| (1.0 - 2.0 * down).max(0.0)).collect()
-            }
-            (false, false) => lying,
-            _ => vec![f32::from(swings); poses.len()],
-        };
+        // It stops swinging before a fall, or the floor would flip it over.
+        let falling = timeline.envelope(&lying, BRACING[usize::from(self.is_rigid)]);
+        let swing = falling.iter().zip(&lying).map(|(falling, &lying)| {
+            f32::max(if swings { 1.0 - 2.0 * falling } else { 0.0 }, if self.is_rigid { 0.0 } else { lying })
+        });
         let guides = self.smoothed(clear.bends, timeline, SMOOTHING[0]);
         steps
             .iter_mut()
@@ -73,7 +70,17 @@ impl Chain {
             return Path { bends: vec![guide; steps.len()], ..Path::default() };
         }
         let path = self.follow(&steps, timeline);
-        Path { bends: self.smoothed(path.bends, timeline, SMOOTHING[1]), ..path }
+        let mut bends = self.smoothed(path.bends.clone(), timeline, SMOOTHING[1]);
+        // Where smoothing would cut a corner through the floor, there is none.
+        let sinks = |(step, bends): (&Step, &Bends)| {
+            let placed = self.place(rig, step.pose, bends);
+            f32::from(self.probes.iter().any(|probe| self.point(rig, step.pose, &placed, probe).y < floor))
+        };
+        let sunk = timeline.envelope(&steps.iter().zip(&bends).map(sinks).collect::<Vec<_>>(), SMOOTHING[1]);
+        for ((own, raw), sunk) in bends.iter_mut().zip(&path.bends).zip(sunk) {
+            own.iter_mut().zip(raw).for_each(|(own, raw)| *own += (raw - *own) * sunk);
+        }
+        Path { bends, ..path }
     }
 
     /// A loop plays until it ends as it starts.

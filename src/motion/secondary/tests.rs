@@ -215,7 +215,12 @@ fn a_spare_joint_that_carries_the_skull_does_not_dangle() {
     let (leaf, skin) = (character.skeleton.len() - 1, &mut character.skins[0]);
     skin.inverse_binds.push(character.skeleton.world(&character.skeleton.rest_pose())[leaf].inverse());
     skin.joints.push(leaf);
-    let on_head = character.meshes[0].influences.iter_mut().filter(|pull| pull.joint as usize == head);
-    on_head.for_each(|pull| pull.joint = skin.joints.len() as u32 - 1);
+    let (mesh, place) = (&mut character.meshes[0], -skin.inverse_binds[head].translation.y);
+    for (point, pulls) in mesh.positions.iter().zip(mesh.influences.chunks_mut(2)) {
+        if pulls[0].joint as usize == head && point.y > place + 0.1 {
+            pulls[0].joint = skin.joints.len() as u32 - 1;
+        }
+    }
+    assert_eq!(detect(&character, &[], &Overrides::default()).unwrap().roles[&Role::Head], head);
     assert!(!made(&character, "run", SecondaryMotion::Swing).moves_cape());
 }
