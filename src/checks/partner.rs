@@ -9,6 +9,7 @@ use super::{Blame, Case, Check, Fault, Finding, Limit, Measure, Mutant, Setup, S
 use crate::motion::contact::collision_mesh::{CROSSING, CollisionMesh};
 use crate::motion::contact::record;
 use crate::rig::partner::Partner;
+use crate::rig::skinning::bounds;
 use crate::rig::{Body, Clip};
 
 /// Seconds from one look to the next.
@@ -103,7 +104,7 @@ impl Skin<'_> {
 
     fn bounds(&self, triangles: &[[u32; 3]]) -> (Vec3, Vec3) {
         let corners = triangles.as_flattened().iter().map(|&corner| self.points[corner as usize]);
-        corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+        bounds(corners)
     }
 
     fn solid(&self, triangles: &[[u32; 3]]) -> Option<CollisionMesh> {

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-
 use super::mesh::HIDDEN;
 use super::{Blame, Check, Fault, Figure, Finding, Limit, Measure, Mutant, Subject};
 use crate::rig::bind::{bind_gap, bound_nodes};
+use crate::rig::skinning::bounds;
 use crate::rig::{Character, Mesh};
 
 /// Degrees. Defaults that are turned by less are not worth a note.
@@ -107,8 +106,7 @@ fn overall_scale(character: &Character) -> Option<(usize, f32)> {
 }
 
 fn extent(mesh: &Mesh) -> f32 {
-    let (min, max) =
-        mesh.positions.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), p| (min.min(*p), max.max(*p)));
+    let (min, max) = bounds(mesh.positions.iter().copied());
     (max - min).max_element()
 }
 

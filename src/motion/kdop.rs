@@ -6,8 +6,11 @@ use std::sync::LazyLock;
 use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
 
 use super::contact::collision_mesh::CollisionMesh;
+use crate::rig::skinning::bounds;
 
 const FACES: usize = 64;
+/// So many probes are passed over at once where the ball round them is clear.
+const CLUSTER: usize = 7;
 
 /// The six axes first, since they reject most points, then rings about Y.
 static DIRECTIONS: LazyLock<Vec<Vec3>> = LazyLock::new(|| {
@@ -53,7 +56,7 @@ impl KDop {
     }
 
     /// How far a point is inside the block grown by `margin`, or 0.
-    #[inline]
+    #[inline(always)]
     pub fn depth(&self, point: Vec3A, margin: f32) -> f32 {
         let (mut highest, limit) = (Vec4::MIN, Vec4::splat(margin));
         for [x, y, z, levels] in &self.faces {
@@ -77,11 +80,22 @@ impl KDop {
     /// The sum of the squared depths of `probes`, which `pose` brings into the block's space.
     pub fn intrusion(&self, probes: &Probes, pose: &Affine3A, margin: f32) -> f32 {
         let margin = margin + probes.thickness;
-        if pose.transform_point3a(probes.centre).distance(self.centre) > self.radius + probes.radius + margin
+        let (centre, radius) = (pose.transform_point3a(probes.ball.0), probes.ball.1);
+        if centre.distance(self.centre) > self.radius + radius + margin
+            || self.depth(centre, radius + margin) == 0.0
         {
             return 0.0;
         }
-        probes.points.iter().map(|&point| self.depth(pose.transform_point3a(point), margin).powi(2)).sum()
+        let mut sum = 0.0;
+        for (points, &(centre, radius)) in probes.points.chunks(CLUSTER).zip(&probes.clusters) {
+            if self.depth(pose.transform_point3a(centre), radius + margin) > 0.0 {
+                sum += points
+                    .iter()
+                    .map(|&point| self.depth(pose.transform_point3a(point), margin).powi(2))
+                    .sum::<f32>();
+            }
+        }
+        sum
     }
 }
 
@@ -91,14 +105,28 @@ pub(super) struct Probes {
     pub points: Vec<Vec3A>,
     /// The balls' radius.
     pub thickness: f32,
-    centre: Vec3A,
-    radius: f32,
+    /// The centre and the radius of all of them, and of each run of neighbours.
+    ball: (Vec3A, f32),
+    clusters: Vec<(Vec3A, f32)>,
 }
 
 impl Probes {
     pub fn new(points: &[Vec3], thickness: f32) -> Self {
-        let (centre, radius) = ball(points);
-        Self { points: points.iter().map(|&point| point.into()).collect(), thickness, centre, radius }
+        let mut points = points.to_vec();
+        cluster(&mut points);
+        let (ball, clusters) = (ball(&points), points.chunks(CLUSTER).map(ball).collect());
+        Self { points: points.into_iter().map(Vec3A::from).collect(), thickness, ball, clusters }
+    }
+}
+
+/// Orders points so that each run of [`CLUSTER`] lies close together.
+fn cluster(points: &mut [Vec3]) {
+    if points.len() > CLUSTER {
+        let (low, high) = bounds(points.iter().copied());
+        let axis = (high - low).max_position();
+        points.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        let (first, second) = points.split_at_mut((points.len() / 2).next_multiple_of(CLUSTER));
+        [first, second].into_iter().for_each(cluster);
     }
 }
 
@@ -142,7 +170,7 @@ pub(super) fn samples(solid: &CollisionMesh) -> Vec<Vec3> {
 
 /// The middle of the points' box, and their greatest distance from it.
 fn ball(points: &[Vec3]) -> (Vec3A, f32) {
-    let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
+    let (low, high) = bounds(points.iter().copied());
     let centre = low.midpoint(high);
     (centre.into(), points.iter().map(|point| point.distance(centre)).fold(0.0, f32::max))
 }

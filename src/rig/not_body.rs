@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use super::skinning::bounds;
 
 use super::{Character, Mesh};
 
@@ -93,7 +93,7 @@ fn by_shape(character: &Character) -> Vec<(usize, NotBody)> {
     };
     let extent = |mesh: &Mesh| {
         let points = (0..mesh.positions.len()).map(|vertex| placed(mesh, vertex));
-        points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+        bounds(points)
     };
     let meshes: Vec<_> = meshes.map(|(index, mesh)| (index, mesh, extent(mesh))).collect();
     let (low, high) =
@@ -141,6 +141,8 @@ fn by_shape(character: &Character) -> Vec<(usize, NotBody)> {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use glam::Quat;
 
     use super::*;

@@ -94,3 +94,8 @@ impl Points {
         (0..self.len()).map(move |point| self.position(point, world))
     }
 }
+
+/// The lowest and the highest corner of the box round some points.
+pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
+    points.into_iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+}

@@ -4,7 +4,6 @@ pub(crate) mod spec;
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -20,6 +19,7 @@ use crate::formats::map_file::direction_text;
 use crate::formats::{Detail, gltf};
 use crate::rig::equipment::{Kind, Slot};
 use crate::rig::props::{self, Prop};
+use crate::rig::skinning::bounds;
 use crate::rig::{Body, Character};
 use crate::{Error, Result};
 
@@ -200,7 +200,7 @@ fn surface(prop: &Character) -> Result<Surface> {
         let placed = mesh.positions.iter().zip(prop.placements(mesh));
         surface.points.extend(placed.map(|(&point, matrix)| matrix.transform_point3(point)));
     }
-    let (low, high) = surface.points.iter().fold((Vec3::MAX, Vec3::MIN), |(l, h), &p| (l.min(p), h.max(p)));
+    let (low, high) = bounds(surface.points.iter().copied());
     if surface.triangles.is_empty() || !low.distance(high).is_normal() {
         return Err(Error::new(
             "it has no mesh of any size, so it is no prop",

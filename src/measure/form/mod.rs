@@ -11,6 +11,7 @@ use glam::{Vec2, Vec3};
 use self::profile::{Profile, SLICES, Slice};
 use crate::rig::equipment::Kind;
 use crate::rig::props::Shape;
+use crate::rig::skinning::bounds;
 
 /// A shield is at least this wide for its length, and covers this much of its box.
 const SHIELD: (f32, f32) = (0.38, 0.55);
@@ -153,7 +154,7 @@ impl Form {
 
 /// The file's own axes, from the longest extent to the shortest, unless the prop was saved at a slant.
 fn squared(points: &[Vec3], Shape { axes, size, .. }: Shape) -> [Vec3; 3] {
-    let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(l, h), &p| (l.min(p), h.max(p)));
+    let (low, high) = bounds(points.iter().copied());
     let extent = high - low;
     // A round shield stands as it was modelled.
     let mut own = [Vec3::Y, Vec3::X, Vec3::Z];

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
 use crate::measure::timeline::quantile;
+use crate::rig::skinning::bounds;
 
 pub(super) const SLICES: usize = 64;
 
@@ -50,7 +51,7 @@ impl Profile {
     pub fn new(points: &[Vec3], triangles: &[[u32; 3]], axes: [Vec3; 3]) -> Self {
         let into = Mat3::from_cols(axes[0], axes[1], axes[2]).transpose();
         let points: Vec<_> = points.iter().map(|&point| into * point).collect();
-        let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(l, h), &p| (l.min(p), h.max(p)));
+        let (low, high) = bounds(points.iter().copied());
         let size = (high - low).max(Vec3::splat(f32::MIN_POSITIVE));
         let mut slices = vec![Slice { low: Vec2::MAX, high: Vec2::MIN, cover: 0 }; SLICES];
         let level = |point: Vec3| (point.x - low.x) / size.x * SLICES as f32 - 0.5;

@@ -107,9 +107,13 @@ impl Beat {
         self.contacts.iter().cloned().flatten()
     }
 
-    /// Every other frame in which the striker is well off its target.
-    pub fn passing(&self) -> impl Iterator<Item = usize> {
-        self.timeline.frames().step_by(2).filter(|&frame| self.moments[frame].away > 0.8 * REBOUND)
+    /// Frames in which the striker is more than `away` from its target, closer together in a quick move.
+    pub fn passing(&self, away: f32) -> impl Iterator<Item = usize> {
+        let is_hold = self.contacts[0].start() < self.contacts[0].end();
+        self.timeline
+            .frames()
+            .step_by(if is_hold { 4 } else { 2 })
+            .filter(move |&frame| self.moments[frame].away > away)
     }
 
     /// The first and the last frame in which the arms are more the move's than the base clip's.

@@ -38,10 +38,12 @@ const ASIDE: f32 = 0.3;
 /// A hand that turns by more than this (rad) from one look to the next flicks.
 const FLICK: f32 = 0.4;
 
+/// From this fraction of the swing on, the striker has left its target.
+pub(super) const LEFT: f32 = 0.18;
 /// The fractions of the swing at which it is looked at, besides the end of the hinge.
-const SWING: [f32; 7] = [0.18, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
+const SWING: [f32; 7] = [LEFT, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
 /// Closer together, since a hand that comes from afar could skip a blade between two of those.
-const APPROACH: [f32; 11] = [0.18, 0.45, 0.52, 0.58, 0.63, 0.68, 0.73, 0.78, 0.83, 0.88, 0.94];
+const APPROACH: [f32; 11] = [LEFT, 0.45, 0.52, 0.58, 0.63, 0.68, 0.73, 0.78, 0.83, 0.88, 0.94];
 
 #[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
@@ -108,7 +110,13 @@ impl Judge<'_> {
         let (scene, touch) = (self.scene, plan.touch(self.scene));
         out.extend((plan.vector(BULGE) * 4.0).to_array());
         let mut before = None::<Quat>;
-        for &away in if scene.script.strike.is_some() { &SWING[..] } else { &APPROACH[..] } {
+        let looks = match (&scene.script.strike, self.passing) {
+            (Some(_), _) => &SWING[..],
+            (None, []) => &APPROACH[..],
+            // The way is judged frame by frame.
+            _ => &[],
+        };
+        for &away in looks {
             let arms = plan.arms(scene, &touch, self.frames[0], Moment { away, ..Moment::default() });
             let (start, hand) = (out.len(), arms.striking.bones.hand.rotation);
             if let Some(before) = before.replace(hand).filter(|_| away > 0.5) {
@@ -192,7 +200,7 @@ impl Judge<'_> {
             // What a full hand holds rises in its own lane, where it cannot cross the partner's.
             Some(_) => {
                 let way = scene.actors[at].forward.inverse() * pointing;
-                out.extend([LANE * way.x, way.y - 1.0, LANE * way.z.min(0.0)]);
+                out.extend([LANE * way.x, way.y - 1.0, 3.0 * LANE * way.z.min(0.0)]);
             }
             None => point(pointing, wish, firmly, out),
         };
@@ -273,7 +281,9 @@ impl Judge<'_> {
         let (has_left, swing_room) = (away > 0.0, SWING_ROOM * (away / HINGE_ONLY).min(1.0));
         out.push(match &scene.prop {
             Some(_) => in_target(&scene.limbs.hand.probes, &bones.hand, swing_room.max(0.02)),
-            None if has_left => in_target(&scene.limbs.hand.probes, &bones.hand, 0.02),
+            None if has_left => {
+                in_target(&scene.limbs.hand.probes, &bones.hand, 0.02) * f32::from(away >= LEFT)
+            }
             None => 0.0,
         });
         if let Some(prop) = &scene.prop {

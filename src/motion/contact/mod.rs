@@ -29,6 +29,7 @@ mod way;
 pub(crate) mod wrist;
 
 use glam::{Quat, Vec2};
+use rayon::prelude::*;
 
 use self::beat::Beat;
 use self::cast::Actor;
@@ -79,8 +80,10 @@ pub(crate) fn author(
     let (beat, other) = (Beat::new(script, players[0].base.timeline), players.len() - 1);
     let faces_ahead =
         script.target.partner || cast.target.and_then(Cast::hand_of).is_some() && !script.is_grip();
-    let grounded =
-        players.iter().zip(cast.sides).map(|(player, side)| ground(player, script, &beat, side, faces_ahead));
+    let grounded = players
+        .par_iter()
+        .zip(cast.sides)
+        .map(|(player, side)| ground(player, script, &beat, side, faces_ahead));
     let mut bodies = grounded.collect::<Result<Vec<_>>>()?;
     let (lead, partner) = (bodies[0].model.rig, bodies[other].model.rig);
     let size = players[other].scale * partner.body.height / lead.body.height;

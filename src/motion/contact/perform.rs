@@ -2,7 +2,7 @@
 
 use super::beat::Beat;
 use super::cast::{Actor, Cast};
-use super::cost::Judge;
+use super::cost::{Judge, LEFT};
 use super::moves::Move;
 use super::plan::{self, Plan};
 use super::record::ContactPart;
@@ -84,12 +84,15 @@ fn find_plan(scene: &Scene, frames: &[Frame], beat: &Beat, attempt: usize) -> Op
     }
     let by_shake = |a: &&&Frame, b: &&&Frame| a.shake.total_cmp(&b.shake);
     let shaken = [touching.iter().min_by(by_shake), touching.iter().max_by(by_shake)].into_iter().flatten();
-    let spread = touching.iter().step_by(touching.len().div_ceil(3));
-    let touching: Vec<_> = spread.chain(shaken.filter(|frame| frame.shake != 0.0)).copied().collect();
+    let shaken: Vec<_> = shaken.filter(|frame| frame.shake != 0.0).collect();
+    let spread = touching.iter().step_by(touching.len().div_ceil(3 - shaken.len()));
+    let touching: Vec<_> = spread.chain(shaken).copied().collect();
     let bodies = scene.bodies(around.iter().step_by(around.len().div_ceil(41)));
+    // What full hands hold can catch at the last moment.
+    let away = if scene.burdens.iter().any(Option::is_some) { 0.03 } else { LEFT };
     let is_judged = scene.standoff.is_some() || scene.script.returns() && scene.script.strike.is_some();
     let passing: Vec<_> =
-        beat.passing().filter(|_| is_judged).map(|frame| (&frames[frame], beat.moments[frame])).collect();
+        beat.passing(away).filter(|_| is_judged).map(|frame| (&frames[frame], beat.moments[frame])).collect();
     search::search(
         &Judge { scene, frames: &touching, passing: &passing, given: &[], bodies: &bodies, firmness: 1.0 },
         attempt,

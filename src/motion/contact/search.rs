@@ -5,11 +5,12 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::arm::ArmPose;
+use super::arm::{Arm, ArmPose};
 use super::beat::Moment;
 use super::collision_mesh::span;
 use super::cost::Judge;
 use super::plan::*;
+use super::room::Standoff;
 use super::scene::{Presented, Scene};
 use super::way;
 use crate::motion::fit::minimise;
@@ -31,12 +32,14 @@ pub(super) fn search(judge: &Judge, attempt: usize) -> Option<Plan> {
         move |plan: &Plan, out: &mut Vec<f32>| Judge { firmness, frames, ..*judge }.landing(plan, out)
     };
     let placing = free(scene, 0..BULGE);
-    let mut rough = best(starts(judge), attempt * FINISHED + REFINED, |plan| {
-        Some(refine(plan, &placing, 16, landing(0.0)))
-    });
+    let (mut tried, wanted) = (starts(judge), attempt * FINISHED + REFINED);
+    if scene.standoff.is_some() {
+        tried = best(tried, wanted + FINISHED, |plan| Some(refine(plan, &placing, 5, landing(0.0))));
+    }
+    let mut rough = best(tried, wanted, |plan| Some(refine(plan, &placing, 16, landing(0.0))));
     // Each attempt passes over the best starts of the one before it.
     rough.drain(..(attempt * FINISHED).min(rough.len().saturating_sub(1)));
-    rough.truncate(REFINED);
+    rough.truncate(if scene.standoff.is_some() { REFINED / 2 } else { REFINED });
     let landed = best(rough, if scene.standoff.is_some() { FINISHED - 1 } else { FINISHED }, |plan| {
         for firmness in [0.15, 0.9] {
             settle(scene, plan)?;
@@ -187,8 +190,20 @@ fn starts(judge: &Judge) -> Vec<Plan> {
     // The forearm across the chest, and pointing ahead with the palm in or up.
     let mut holders =
         vec![ahead(Vec3::new(-0.25, -0.25, 0.6), 0.8, 0.0), ahead(Vec3::new(-0.1, -0.3, 0.7), 0.3, -0.8)];
+    let (are_full, base) = (scene.burdens.iter().all(Option::is_some), judge.frames[0].base);
+    // Full hands meet back to back, each in the lane in which the base clip has it.
+    let lane = |arm: &Arm, pose: ArmPose| arm.rest[0].x.abs() + pose.reach.x.max(0.1) * arm.length;
+    let lanes = scene
+        .holder
+        .as_ref()
+        .filter(|_| are_full)
+        .map(|holder| lane(&scene.arm, base[0]) + lane(holder, base[1]));
     match (&scene.holder, &scene.presented) {
         (None, _) => holders.truncate(1),
+        _ if are_full => {
+            let raised = |up| ArmPose { reach: Vec3::new(base[1].reach.x.max(0.1), up, 0.6), ..base[1] };
+            holders = [-0.5, -0.1].map(raised).into();
+        }
         (_, None) => holders.push(judge.frames[0].base[1]),
         // A partner's hand is offered straight from its shoulder.
         (Some(arm), Some(Presented { place, .. })) if !scene.target_is_prop && scene.standoff.is_some() => {
@@ -211,8 +226,11 @@ fn starts(judge: &Judge) -> Vec<Plan> {
         {
             let mut plan = Plan { x: [0.0; NUMBERS], pad, face: face_index, standoff, recoils: true };
             plan.set_arm(HOLDER, holder);
-            plan.x[STAND + 1] =
-                scene.standoff.as_ref().map_or(0.0, |least| least.lack(Vec2::ZERO).max(apart));
+            let aside = lanes.map_or(0.0, |lanes| lanes * scene.arm.side.sign());
+            let ahead = |least: &Standoff| {
+                least.lack(Vec2::X * aside).max(if are_full { 0.7 * apart } else { apart })
+            };
+            (plan.x[STAND], plan.x[STAND + 1]) = (aside, scene.standoff.as_ref().map_or(0.0, ahead));
             (plan.x[SWIVEL], (plan.x[COCK], plan.x[LIFT + 2])) = (0.6, scene.cocked());
             plans.extend((0..ANGLES).map(|step| {
                 plan.x[ANGLE] = TAU * step as f32 / ANGLES as f32;
@@ -220,5 +238,6 @@ fn starts(judge: &Judge) -> Vec<Plan> {
             }));
         }
     }
+    plans.retain(|plan| !are_full || (plan.pad, plan.face) == (1, 1));
     plans
 }

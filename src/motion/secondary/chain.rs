@@ -10,7 +10,7 @@ use crate::body::target_rig::{ModelPose, TargetRig};
 use crate::motion::kdop::farthest;
 
 /// Metres between a strand's probes, and the most that it has.
-const PROBES: (f32, usize) = (0.045, 96);
+const PROBES: (f32, usize) = (0.02, 96);
 /// Skin nearer than this (m) to the pivot cannot be moved out of anything.
 const LEVER: f32 = 0.1;
 

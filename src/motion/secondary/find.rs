@@ -9,6 +9,7 @@ use crate::body::humanoid::{HEAD, is_core};
 use crate::measure::anatomy::Anatomy;
 use crate::motion::kdop::KDop;
 use crate::rig::props::Prop;
+use crate::rig::skinning::bounds;
 use crate::rig::{Body, Character, Role, Side, SpringBone};
 
 /// A chain dangles if this fraction of its skin stands out from the part that it hangs on: by the first distance (m),
@@ -223,7 +224,7 @@ impl<'a> Spares<'a> {
 fn is_cape(anatomy: &Anatomy, points: &[Vec3], triangles: &[[u32; 3]]) -> bool {
     let [left, right] = Side::BOTH.map(|side| anatomy.segment(Role::UpperArm(side)).place);
     let (shoulders, pelvis) = (left.midpoint(right), anatomy.pelvis());
-    let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(l, h), &p| (l.min(p), h.max(p)));
+    let (low, high) = bounds(points.iter().copied());
     let (mut area, mut volume, mut open, centre) = (0.0, 0.0, Vec3::ZERO, low.midpoint(high));
     for [a, b, c] in triangles.iter().map(|corners| corners.map(|corner| points[corner as usize] - centre)) {
         let normal = 0.5 * (b - a).cross(c - a);
@@ -242,6 +243,6 @@ fn collar(points: &[Vec3]) -> Vec3 {
     let (bottom, top) =
         points.iter().fold((f32::MAX, f32::MIN), |(low, high), p| (low.min(p.y), high.max(p.y)));
     let highest = points.iter().filter(|point| point.y >= top - 0.15 * (top - bottom));
-    let (low, high) = highest.fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
+    let (low, high) = bounds(highest.copied());
     low.midpoint(high)
 }

@@ -72,11 +72,15 @@ impl Chain {
         let path = self.follow(&steps, timeline);
         let mut bends = self.smoothed(path.bends.clone(), timeline, SMOOTHING[1]);
         // Where smoothing would cut a corner through the floor, there is none.
-        let sinks = |(step, bends): (&Step, &Bends)| {
-            let placed = self.place(rig, step.pose, bends);
-            f32::from(self.probes.iter().any(|probe| self.point(rig, step.pose, &placed, probe).y < floor))
+        let sinks = |frame: usize| {
+            let pose = &poses[frame];
+            let both = [&bends, &path.bends].map(|bends| self.place(rig, pose, &bends[frame]));
+            f32::from(self.probes.iter().any(|probe| {
+                let [smooth, raw] = both.each_ref().map(|placed| self.point(rig, pose, placed, probe).y);
+                smooth < floor.min(raw - 0.012)
+            }))
         };
-        let sunk = timeline.envelope(&steps.iter().zip(&bends).map(sinks).collect::<Vec<_>>(), SMOOTHING[1]);
+        let sunk = timeline.envelope(&timeline.frames().map(sinks).collect::<Vec<_>>(), SMOOTHING[1]);
         for ((own, raw), sunk) in bends.iter_mut().zip(&path.bends).zip(sunk) {
             own.iter_mut().zip(raw).for_each(|(own, raw)| *own += (raw - *own) * sunk);
         }

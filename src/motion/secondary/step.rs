@@ -15,6 +15,8 @@ use crate::solve::Term;
 const FLOOR: f32 = 40.0;
 const BODY: f32 = 4.0;
 const FLOOR_ROOM: f32 = 0.012;
+/// How steeply a strand can rise from its root.
+const RISE: f32 = 0.4;
 /// What was modelled deeper than this (m) in a part is meant to be in it.
 const BURIED: f32 = 0.04;
 /// A probe within this (m) of something is watched during a step.
@@ -202,7 +204,10 @@ impl Chain {
         let (probe, room) = (&self.probes[contact.probe], self.fabric.room);
         let point = self.point(now.rig, now.pose, placed, probe);
         let Some((part, normal, level)) = contact.against else {
-            return (now.floor + FLOOR_ROOM - point.y).max(0.0);
+            // A root that is under the floor cannot lift what is next to it.
+            let root = placed[0].transform_point3(self.links[0].pivot).y
+                + RISE * probe.rest.distance(self.links[0].pivot.into());
+            return (root.min(now.floor + FLOOR_ROOM) - point.y).max(0.0);
         };
         let local = into[part].transform_point3a(point);
         let depth =
