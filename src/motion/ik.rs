@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 
+use crate::body::target_rig::{ModelPose, TargetRig};
+use crate::rig::rotations::arc;
+
 /// Bends a limb so that its end lands on `target`. All points are in one space.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct TwoBone {
@@ -41,6 +44,16 @@ impl TwoBone {
         let middle = root + toward * along + outward * (upper * upper - along * along).max(0.0).sqrt();
         Solved { middle, end: root + toward * reach }
     }
+}
+
+/// Moves the last of a limb's `joints`, which keeps its rotation.
+pub(super) fn shift_end(rig: &TargetRig, pose: &mut ModelPose, joints: [usize; 3], by: Vec3) {
+    let (old, [upper, lower, end]) = (joints.map(|joint| pose.positions[joint]), joints);
+    let (new, turn) =
+        (TwoBone { target: old[2] + by, pole: old[1], soften: 1.0 }.solve(old), pose.rotations[end]);
+    rig.turn(pose, upper, arc(old[1] - old[0], new.middle - old[0]));
+    rig.turn(pose, lower, arc(pose.positions[end] - new.middle, new.end - new.middle));
+    rig.turn(pose, end, turn * pose.rotations[end].inverse());
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use parry3d::math::Pose;
 use super::wrist;
 use crate::body::target_rig::{Drive, ModelPose, TargetRig};
 use crate::measure::anatomy::Limb;
-use crate::motion::ik::TwoBone;
+use crate::motion::ik::{TwoBone, shift_end};
 use crate::rig::rotations::{angle_about, arc};
 use crate::rig::{Role, Side, slerp};
 
@@ -141,12 +141,12 @@ impl Arm {
         &self,
         target_rig: &TargetRig,
         pose: &mut ModelPose,
-        chest: Quat,
+        chest: &Pose,
         bones: &Bones,
         fraction: f32,
     ) {
         let [upper, lower, hand] = self.joints;
-        let toward = |own: Quat, bone: Quat| slerp(own, chest * bone, fraction);
+        let toward = |own: Quat, bone: Quat| slerp(own, chest.rotation * bone, fraction);
         let forearm = toward(pose.rotations[lower], bones.forearm.rotation);
         let by = toward(pose.rotations[hand], bones.hand.rotation) * pose.rotations[hand].inverse();
         pose.rotations[hand..target_rig.joints[hand].carried.end]
@@ -158,6 +158,11 @@ impl Arm {
             pose.rotations[collar] = toward(pose.rotations[collar], bones.collar);
         }
         target_rig.hang(pose, self.collar.unwrap_or(upper));
+        // A rig's joints need not lie on the lines of its bones.
+        let miss = (*chest * bones.hand).transform_point(target_rig.joints[hand].rest) - pose.positions[hand];
+        if hand != lower && miss.length() > 1e-4 {
+            shift_end(target_rig, pose, self.joints, miss * fraction.powi(4));
+        }
     }
 
     fn pole(&self, toward: Vec3, swivel: f32) -> Vec3 {

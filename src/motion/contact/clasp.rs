@@ -3,7 +3,7 @@
 use super::beat::Beat;
 use super::collision_mesh::CollisionMesh;
 use super::plan::Plan;
-use super::regions::BodyRegions;
+use super::regions::{BodyRegions, Patch};
 use super::scene::{Scene, Snapshot};
 use crate::body::target_rig::ModelPose;
 use crate::measure::timeline::smoothstep;
@@ -24,8 +24,8 @@ pub(super) fn close(scene: &Scene, plan: &Plan, beat: &Beat, poses: [&mut [Model
         return;
     };
     let (arms, patches, touch) = ([&scene.arm, holder], [&scene.hand, target], plan.touch(scene).pose);
-    let solid = |at: usize, pose: &ModelPose| {
-        Snapshot::new(scene.actors[at].rig, pose.clone()).solid(patches[at], arms[at].joints[2])
+    let solid = |at: usize, patch: &Patch, pose: &ModelPose| {
+        Snapshot::new(scene.actors[at].rig, pose.clone()).solid(patch, arms[at].joints[2])
     };
     let mut hands: [CollisionMesh; 2] = [scene.limbs.hand.solid.clone(), scene.target.solid.clone()];
     let held = poses.each_ref().map(|poses| poses[beat.first()].clone());
@@ -41,23 +41,27 @@ pub(super) fn close(scene: &Scene, plan: &Plan, beat: &Beat, poses: [&mut [Model
         let into_other = if at == 0 { touch } else { touch.inverse() };
         for knuckle in Finger::ALL.into_iter().filter_map(|finger| rig.joint(Role::Finger(side, finger, 0))) {
             let finger = clasp.only(knuckle..rig.joints[knuckle].carried.end);
+            let skin = patches[at].moved_by(|node| rig.body.tree.is_under(node, rig.joints[knuckle].node));
             let closed = STEPS.into_iter().map_while(|fraction| {
                 let mut pose = pose.clone();
                 finger.write(rig, &mut pose, fraction);
-                let hand = solid(at, &pose)?;
+                let hand = solid(at, &skin, &pose)?;
                 let mut others = [Some(&hands[1 - at]), forearm.as_ref()].into_iter().zip(ROOM);
                 let touches = others.any(|(other, room)| {
                     other.is_some_and(|other| other.gap(&hand, &into_other, room) < room)
                 });
-                (!touches).then_some((fraction, pose, hand))
+                (!touches).then_some((fraction, pose))
             });
-            let Some((fraction, posed, hand)) = closed.last() else { continue };
-            (pose, hands[at]) = (posed, hand);
+            let Some((fraction, posed)) = closed.last() else { continue };
+            pose = posed;
             let (start, end) = (beat.first(), *beat.contacts[0].end());
             for frame in beat.touching() {
                 let within = (frame - start).min(end - frame) as f32 * beat.timeline.dt();
                 finger.write(rig, &mut poses[frame], fraction * smoothstep(0.0, CLOSING_SECONDS, within));
             }
+        }
+        if let Some(closed) = solid(at, patches[at], &pose) {
+            hands[at] = closed;
         }
     }
 }

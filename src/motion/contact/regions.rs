@@ -88,6 +88,13 @@ impl Patch {
         patch
     }
 
+    /// The triangles that some of those nodes pull on.
+    pub fn moved_by(&self, is_own: impl Fn(usize) -> bool) -> Self {
+        let is_moved = |&corner: &u32| self.points.pulls(corner as usize).any(|(node, _)| is_own(node));
+        let triangles = self.triangles.iter().copied().filter(|corners| corners.iter().any(is_moved));
+        Self { points: self.points.clone(), triangles: triangles.collect() }
+    }
+
     /// Its corners under the nodes' matrices `world`, and then moved by `then`.
     pub fn posed(&self, world: &[Affine3A], then: &Affine3A) -> Vec<Vec3> {
         self.points.posed(world).map(|point| then.transform_point3a(point).into()).collect()

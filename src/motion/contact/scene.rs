@@ -274,16 +274,17 @@ impl<'a> Scene<'a> {
 
     /// Puts one of the two arms into its character's pose, of which `rest` still shows.
     pub fn write(&self, at: usize, pose: &mut ModelPose, arms: &Arms, rest: f32) {
-        let (rig, mut chest) = (self.actors[at].rig, pose.rotations[self.chests[at]]);
+        let rig = self.actors[at].rig;
+        let mut chest = placement(rig, pose, self.chests[at]);
         let posed = [Some((&self.arm, &arms.striking)), self.holder.as_ref().zip(arms.holding.as_ref())];
         let Some((arm, posed)) = posed[at] else { return };
         match rig.joint(Role::Head) {
-            _ if at == 1 => chest *= arms.across.rotation.inverse(),
-            Some(head) => rig.turn(pose, head, Quat::from_axis_angle(chest * Vec3::X, -arms.chin)),
+            _ if at == 1 => chest *= arms.across.inverse(),
+            Some(head) => rig.turn(pose, head, Quat::from_axis_angle(chest.rotation * Vec3::X, -arms.chin)),
             None => {}
         }
         // Seven numbers come near to the base clip's arm, and its own rotations do the rest.
-        arm.write(rig, pose, chest, &posed.bones, smoothstep(1.0, 0.7, rest));
+        arm.write(rig, pose, &chest, &posed.bones, smoothstep(1.0, 0.7, rest));
         self.fingers[at].write(rig, pose, 1.0 - rest);
     }
 

@@ -5,13 +5,13 @@
 
 mod touches;
 
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use parry3d::math::Pose;
 use rayon::prelude::*;
 
 use self::touches::{Part, Touch};
 use super::contact::regions::{BodyRegions, HEAD, TRUNK, hand_zone};
-use super::ik::TwoBone;
+use super::ik::shift_end;
 use super::retarget::leg_scale;
 use super::retargeter::{Request, Retargeted, Retargeter, Solved};
 use crate::body::BodyModel;
@@ -20,7 +20,7 @@ use crate::body::target_rig::{ModelPose, TargetRig};
 use crate::measure::anatomy::Limb;
 use crate::measure::timeline::Timeline;
 use crate::rig::partner::{self, Stand};
-use crate::rig::rotations::{arc, flat, rotation_of};
+use crate::rig::rotations::{flat, rotation_of};
 use crate::rig::{Role, Side};
 use crate::solve::{Goals, Reach, Solver};
 use crate::{Error, Result};
@@ -168,15 +168,11 @@ fn settle(actors: &mut [Actor; 2], across: Affine3A, touch: &Touch, timeline: Ti
     let looks: Vec<_> = timeline.frames().into_par_iter().map(lift).collect();
     let mut lifts: Vec<_> = looks.iter().map(|lift| lift.unwrap_or_default()).collect();
     timeline.bridge(&mut lifts, &looks.iter().map(Option::is_some).collect::<Vec<_>>());
-    let Some(joints @ [upper, lower, end]) = rig.limb(Limb::arm(touch.hand)) else { return };
+    let Some(joints) = rig.limb(Limb::arm(touch.hand)) else { return };
     // The hand keeps its distance from the first moment that it comes near.
     let weights = timeline.envelope(&touch.weights, 0.05);
     for ((pose, lift), weight) in actors[touch.actor].poses.iter_mut().zip(lifts).zip(weights) {
-        let (old, turn) = (joints.map(|joint| pose.positions[joint]), pose.rotations[end]);
-        let new = TwoBone { target: old[2] + lift * weight, pole: old[1], soften: 1.0 }.solve(old);
-        rig.turn(pose, upper, arc(old[1] - old[0], new.middle - old[0]));
-        rig.turn(pose, lower, arc(pose.positions[end] - new.middle, new.end - new.middle));
-        rig.turn(pose, end, turn * Quat::inverse(pose.rotations[end]));
+        shift_end(rig, pose, joints, lift * weight);
     }
 }
 

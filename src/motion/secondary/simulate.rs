@@ -71,14 +71,15 @@ impl Chain {
         }
         let path = self.follow(&steps, timeline);
         let mut bends = self.smoothed(path.bends.clone(), timeline, SMOOTHING[1]);
-        // Where smoothing would cut a corner through the floor, there is none.
+        // Where smoothing would cut a corner through the floor, it is undone as far as that takes.
         let sinks = |frame: usize| {
             let pose = &poses[frame];
             let both = [&bends, &path.bends].map(|bends| self.place(rig, pose, &bends[frame]));
-            f32::from(self.probes.iter().any(|probe| {
+            let undone = |probe| {
                 let [smooth, raw] = both.each_ref().map(|placed| self.point(rig, pose, placed, probe).y);
-                smooth < floor.min(raw - 0.012)
-            }))
+                (floor.min(raw - 0.012) - smooth).max(0.0) / (raw - smooth).max(0.012)
+            };
+            self.probes.iter().map(undone).fold(0.0, f32::max)
         };
         let sunk = timeline.envelope(&timeline.frames().map(sinks).collect::<Vec<_>>(), SMOOTHING[1]);
         for ((own, raw), sunk) in bends.iter_mut().zip(&path.bends).zip(sunk) {

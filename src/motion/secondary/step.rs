@@ -21,7 +21,7 @@ const RISE: f32 = 0.4;
 const BURIED: f32 = 0.04;
 /// A probe within this (m) of something is watched during a step.
 const NEAR: f32 = 0.05;
-/// Radians that one joint may bend, and how many times stiffer it is in twist.
+/// Radians that one joint may bend, and how many times stiffer and slower it is in twist.
 const BEND: f32 = 1.7;
 const TWIST: f32 = 2.5;
 /// Radians that a rigid cape may twist or swing aside, since it is fastened across the shoulders.
@@ -142,6 +142,7 @@ impl Chain {
             out.extend(((bend - before) * weight * damping.sqrt()).to_array());
             out.extend([
                 TWIST * weight * (pace + now.dt * frequency * RETURN) * (bend - guide).dot(along),
+                TWIST * weight * (bend - before).dot(along),
                 10.0 * weight * (bend.length() - BEND).max(0.0),
                 if self.is_rigid {
                     30.0 * weight * (bend.with_x(0.0).length() - ASIDE).max(0.0)
