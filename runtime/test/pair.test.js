@@ -33,7 +33,9 @@ test.each(['units', 'a crowd'])('%s play a pair in step, wherever the partner st
   const characters = [await half(0), await half(1)];
   const crowds = kind === 'units' ? [] : characters.map((character) => character.crowd({ capacity: 1 }));
   const [lead, partner] = (crowds.length ? crowds : characters).map((source) => source.spawn());
-  const clock = new ManualClock((now) => (crowds.length ? crowds : [lead, partner]).forEach((own) => own.update(now)));
+  const clock = new ManualClock((now) =>
+    (crowds.length ? crowds : [lead, partner]).forEach((own) => own.update(now)),
+  );
   lead.object.position.set(3, 0, -2);
   lead.object.rotation.y = 2.2;
   clock.run(0.5);
@@ -54,11 +56,17 @@ test.each(['units', 'a crowd'])('%s play a pair in step, wherever the partner st
 });
 
 test('a pair that would not meet is refused, and nobody is moved', async () => {
-  const [lead, partner, giant] = [await half(0), await half(1), await half(1, { height: 3 })].map((own) => own.spawn());
+  const [lead, partner, giant] = [await half(0), await half(1), await half(1, { height: 3 })].map((own) =>
+    own.spawn(),
+  );
   expect(() => lead.playWith(giant, 'blow')).toThrow(/Give it a height of 1\.\d\d, or .* --with-scale 1\.\d/);
   expect(() => lead.playWith(partner, 'walk')).toThrow(/not made for two/);
   expect(() => lead.playWith(partner, 'blow', 'walk')).toThrow(/is played with "shield-blow-partner"/);
   partner.dead = true;
   expect(lead.playWith(partner, 'blow')).toBe(false);
-  expect([lead.action, partner.object.position.length(), giant.object.position.length()]).toEqual([undefined, 0, 0]);
+  expect([lead.action, partner.object.position.length(), giant.object.position.length()]).toEqual([
+    undefined,
+    0,
+    0,
+  ]);
 });

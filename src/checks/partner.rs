@@ -1,6 +1,6 @@
 //! Two characters whose clips play together, each on its real triangles where the clips say that it stands.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, UVec3, Vec3};
 use parry3d::math::Pose;
 
 use super::mesh::{BodyMesh, Zone};
@@ -16,6 +16,8 @@ use crate::rig::{Body, Clip};
 const EVERY: f32 = 1.0 / 30.0;
 /// The shifts (cm) that are tried to part two meshes that cross. The last is the most that is reported.
 const DEPTHS: [f32; 6] = [0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+/// Cells along each side of the grid on which two meshes are thinned out.
+const CELLS: u32 = u32::BITS;
 /// A gap is measured up to this many metres.
 const FAR: f32 = 0.1;
 
@@ -102,11 +104,6 @@ impl Skin<'_> {
         self.points.extend(self.mesh.points.posed(self.player.at(time)).map(Vec3::from));
     }
 
-    fn bounds(&self, triangles: &[[u32; 3]]) -> (Vec3, Vec3) {
-        let corners = triangles.as_flattened().iter().map(|&corner| self.points[corner as usize]);
-        bounds(corners)
-    }
-
     fn solid(&self, triangles: &[[u32; 3]]) -> Option<CollisionMesh> {
         let corners = triangles.as_flattened().iter().map(|&corner| self.points[corner as usize]).collect();
         CollisionMesh::new(
@@ -122,14 +119,31 @@ fn near(
     triangles: [&[[u32; 3]]; 2],
     within: f32,
 ) -> Option<([CollisionMesh; 2], [u32; 3])> {
-    let mut kept = triangles.map(<[_]>::to_vec);
-    for at in [1, 0, 1, 0] {
-        let (low, high) = skins[1 - at].bounds(&kept[1 - at]);
-        kept[at].retain(|corners| {
-            let (from, to) = skins[at].bounds(&[*corners]);
-            (from.cmple(high + within) & to.cmpge(low - within)).all()
-        });
-    }
+    let [a, b] = skins.each_ref().map(|skin| bounds(skin.points.iter().copied()));
+    let (low, high) = (a.0.max(b.0) - within, a.1.min(b.1) + within);
+    let size = Some((high - low) / CELLS as f32).filter(|size| size.min_element() > 0.0)?;
+    // Per triangle in the box that both reach into: the first and the last of that box's cells that it is near.
+    let spans = [0, 1].map(|at| {
+        let span = |corners: &[u32; 3]| {
+            let (from, to) = bounds(corners.map(|corner| skins[at].points[corner as usize]));
+            let (from, to) = (from - 0.5 * within, to + 0.5 * within);
+            let cell = |point: Vec3| ((point - low) / size).as_uvec3().min(UVec3::splat(CELLS - 1));
+            (from.cmple(high) & to.cmpge(low)).all().then(|| (*corners, [from, to].map(cell)))
+        };
+        triangles[at].iter().filter_map(span).collect::<Vec<_>>()
+    });
+    // A row of cells along X is one number, with a bit for each.
+    let rows = |[from, to]: [UVec3; 2]| {
+        let bits = (u32::MAX >> (CELLS - 1 - to.x)) & (u32::MAX << from.x);
+        (from.y..=to.y).flat_map(move |y| (from.z..=to.z).map(move |z| ((y * CELLS + z) as usize, bits)))
+    };
+    let kept = [0, 1].map(|at| {
+        let mut taken = [0; (CELLS * CELLS) as usize];
+        spans[1 - at].iter().flat_map(|(_, span)| rows(*span)).for_each(|(row, bits)| taken[row] |= bits);
+        let shared =
+            spans[at].iter().filter(|(_, span)| rows(*span).any(|(row, bits)| taken[row] & bits != 0));
+        shared.map(|(corners, _)| *corners).collect::<Vec<_>>()
+    });
     Some(([skins[0].solid(&kept[0])?, skins[1].solid(&kept[1])?], kept[0][0]))
 }
 

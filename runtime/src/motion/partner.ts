@@ -24,7 +24,12 @@ export function standOf(model: Model, clip: CuedClip): RootMotion {
 }
 
 /** The one of the partner's `clips` that was made with `clip`. Throws if the two would not meet. */
-export function counterpart(model: Model, clip: CuedClip, other: Model, clips: readonly CuedClip[]): CuedClip {
+export function counterpart(
+  model: Model,
+  clip: CuedClip,
+  other: Model,
+  clips: readonly CuedClip[],
+): CuedClip {
   const partner = partnerIn(model, clip);
   const found = clips.find(({ motion }) => motion.name === partner.clip);
   if (!found) {
