@@ -11,8 +11,10 @@ use crate::rig::equipment::{Equipment, Kind, Slot};
 use crate::rig::role::Finger;
 use crate::rig::{Body, Role, Side};
 
-/// A human's finger from its knuckle to its last joint, in metres. Longer ones stand off farther.
-const FINGER: f32 = 0.07;
+/// A human's finger from its knuckle to its tip, in metres. Longer ones stand off farther.
+const FINGER: f32 = 0.095;
+/// A straight finger counts as this many metres off the prop.
+const STRAIGHT: f32 = 0.06;
 /// Points of a hand that are looked at, and frames of the 60 Hz timeline from one look to the next.
 const POINTS: usize = 48;
 const EVERY: usize = 3;
@@ -46,7 +48,7 @@ pub(super) fn two_handed(setup: &Setup) -> Option<Equipment> {
     held(setup).map(|(_, stored)| *stored).find(|stored| stored.slot == Slot::BothHands)
 }
 
-/// How far a hand, or the middle one of its fingertips, is from the prop's surface.
+/// How far a hand, or the middle one of its fingertips, is from the prop's surface, or how far that tip is stretched out.
 fn measure(case: &Case) -> Result<Finding, Finding> {
     let mut props = held(case).peekable();
     props.peek().ok_or(Finding::NotApplicable("it has no equipped prop with a handle"))?;
@@ -64,6 +66,7 @@ fn measure(case: &Case) -> Result<Finding, Finding> {
             stored.slot.hands().iter().take(if case.section(record::SECTION).is_some() { 1 } else { 2 });
         for &side in hands {
             let (hand, tips) = (hand_points(&mesh, body, side), fingertips(&mesh, body, side));
+            let hand_node = body.joint(Role::Hand(side)).unwrap_or(node);
             for time in timeline.frames().step_by(EVERY).map(|frame| timeline.time(frame)) {
                 let world = player.at(time);
                 let back = mesh.bind[node] * world[node].inverse();
@@ -72,11 +75,15 @@ fn measure(case: &Case) -> Result<Finding, Finding> {
                     .iter()
                     .map(|&point| apart(mesh.points.position(point, world).into()))
                     .reduce(f32::min);
-                let tip = |&(joint, tip, size): &(usize, Vec3, f32)| {
-                    apart(world[joint].transform_point3(tip)) / size
+                let place = |joint: usize| Vec3::from(world[joint].translation);
+                let tip = |&Fingertip { joints: [knuckle, last], tip, length }: &Fingertip| {
+                    let (tip, wrist) = (world[last].transform_point3(tip), place(hand_node));
+                    // An open hand may lie along a guard.
+                    let ahead = (tip - place(knuckle)).dot((place(knuckle) - wrist).normalize_or_zero());
+                    f32::max(apart(tip) / (length / FINGER).max(1.0), STRAIGHT * ahead / length)
                 };
                 let metres = nearest.unwrap_or(0.0).max(quantile(tips.iter().map(tip), 0.4).unwrap_or(0.0));
-                figure.raise(100.0 * metres, time, body.joint(Role::Hand(side)).unwrap_or(node));
+                figure.raise(100.0 * metres, time, hand_node);
             }
         }
     }
@@ -93,16 +100,29 @@ fn hand_points(mesh: &BodyMesh, body: &Body, side: Side) -> Vec<usize> {
     all.iter().copied().step_by(all.len().div_ceil(POINTS).max(1)).collect()
 }
 
-/// Per finger of two joints or more: its last joint, its tip in that one's space, and its size against a human's.
-fn fingertips(mesh: &BodyMesh, body: &Body, side: Side) -> Vec<(usize, Vec3, f32)> {
+struct Fingertip {
+    /// The finger's first joint and its last, in whose space the tip is.
+    joints: [usize; 2],
+    tip: Vec3,
+    /// Of the straight finger.
+    length: f32,
+}
+
+/// Of each finger of two joints or more.
+fn fingertips(mesh: &BodyMesh, body: &Body, side: Side) -> Vec<Fingertip> {
     let tip = |&finger: &Finger| {
         let joints: Vec<_> =
             (0..3).filter_map(|number| body.joint(Role::Finger(side, finger, number))).collect();
         let &[.., before, last] = &joints[..] else { return None };
         let place = |joint: usize| Vec3::from(mesh.bind[joint].translation);
         let tip = place(last) + 0.8 * (place(last) - place(before));
-        let size = (place(joints[0]).distance(place(last)) / FINGER).max(1.0);
-        Some((last, Affine3A::inverse(&mesh.bind[last]).transform_point3(tip), size))
+        let bones = joints.windows(2).map(|bone| place(bone[0]).distance(place(bone[1])));
+        let length = (bones.sum::<f32>() + tip.distance(place(last))).max(1e-3);
+        Some(Fingertip {
+            joints: [joints[0], last],
+            tip: Affine3A::inverse(&mesh.bind[last]).transform_point3(tip),
+            length,
+        })
     };
     Finger::ALL[1..].iter().filter_map(tip).collect()
 }

@@ -112,8 +112,8 @@ fn skipped(checks: &[CheckResult]) -> Vec<String> {
                 .extend(reading.clip.as_deref());
         }
         if crate::checks::is_special(check.id) {
-            unused += usize::from(check.worst.result == Outcome::NotApplicable);
-            reasons.retain(|why, _| why.contains("turned off"));
+            reasons.retain(|why, _| why.contains("turned off") || why.contains("--with"));
+            unused += usize::from(check.worst.result == Outcome::NotApplicable && reasons.is_empty());
         }
         for (why, clips) in reasons {
             match groups.iter_mut().find(|group| group.0 == why && group.1 == clips) {
@@ -128,7 +128,7 @@ fn skipped(checks: &[CheckResult]) -> Vec<String> {
         format!("  skipped {}{clips}: {why}", ids.join(", "))
     };
     let unused = (unused > 0)
-        .then(|| format!("  skipped {unused} that need a base, a contact move, spring legs or a gate"));
+        .then(|| format!("  skipped {unused} that need a base, a contact move, a partner, a grip, a cape, spring legs or a gate"));
     groups.into_iter().map(line).chain(unused).collect()
 }
 

@@ -12,6 +12,7 @@ pub(crate) mod collision_mesh;
 mod cost;
 mod faces;
 mod hands;
+mod limits;
 pub(crate) mod moves;
 mod perform;
 mod plan;

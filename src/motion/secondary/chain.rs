@@ -126,10 +126,11 @@ impl Chain {
         placed
     }
 
-    pub fn write(&self, rig: &TargetRig, pose: &mut ModelPose, bends: &Bends) {
+    pub fn write(&self, rig: &TargetRig, pose: &mut ModelPose, bends: &Bends, lift: f32) {
         for (link, placed) in self.links.iter().zip(self.place(rig, pose, bends)) {
             pose.rotations[link.joint] = Quat::from_mat3a(&placed.matrix3).normalize();
-            pose.positions[link.joint] = placed.transform_point3(rig.joints[link.joint].rest);
+            pose.positions[link.joint] =
+                placed.transform_point3(rig.joints[link.joint].rest) + Vec3::Y * lift;
             rig.hang(pose, link.joint);
         }
     }

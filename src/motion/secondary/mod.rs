@@ -94,11 +94,10 @@ impl Secondary {
             .collect();
         let mut unmet = Vec::new();
         for (chain, path) in self.chains.iter().zip(runs) {
-            sequence
-                .poses
-                .iter_mut()
-                .zip(&path.bends)
-                .for_each(|(pose, bends)| chain.write(rig, pose, bends));
+            let lifts = chain.lifts(rig, sequence, &path.bends);
+            for ((pose, bends), lift) in sequence.poses.iter_mut().zip(&path.bends).zip(lifts) {
+                chain.write(rig, pose, bends, lift);
+            }
             unmet.extend(path.unmet);
         }
         unmet

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::chain::{Bends, Chain};
 use super::obstacles::Obstacle;
 use super::step::{State, Step};
-use crate::body::target_rig::TargetRig;
+use crate::body::target_rig::{ModelPose, TargetRig};
 use crate::measure::timeline::{Timeline, smoothstep};
 use crate::motion::sequence::PoseSequence;
 use crate::rig::slerp;
@@ -86,6 +86,20 @@ impl Chain {
             own.iter_mut().zip(raw).for_each(|(own, raw)| *own += (raw - *own) * sunk);
         }
         Path { bends, ..path }
+    }
+
+    /// Per frame, the metres by which a rigid cape must rise into the back, for its collar to be out of the floor.
+    pub fn lifts(&self, rig: &TargetRig, sequence: &PoseSequence, bends: &[Bends]) -> Vec<f32> {
+        let depth = |(pose, bends): (&ModelPose, &Bends)| {
+            if !self.is_rigid || !sequence.has_floor {
+                return 0.0;
+            }
+            let placed = self.place(rig, pose, bends);
+            let heights = self.probes.iter().map(|probe| self.point(rig, pose, &placed, probe).y);
+            0.005 - heights.fold(placed[0].transform_point3(self.links[0].pivot).y, f32::min)
+        };
+        let depths: Vec<_> = sequence.poses.iter().zip(bends).map(depth).collect();
+        sequence.timeline.envelope(&depths, SMOOTHING[1])
     }
 
     /// A loop plays until it ends as it starts.

@@ -217,7 +217,7 @@ fn a_spare_joint_that_carries_the_skull_does_not_dangle() {
     skin.joints.push(leaf);
     let (mesh, place) = (&mut character.meshes[0], -skin.inverse_binds[head].translation.y);
     for (point, pulls) in mesh.positions.iter().zip(mesh.influences.chunks_mut(2)) {
-        if pulls[0].joint as usize == head && point.y > place + 0.1 {
+        if pulls[0].joint as usize == head && point.y > place + 0.05 {
             pulls[0].joint = skin.joints.len() as u32 - 1;
         }
     }

@@ -159,7 +159,8 @@ fn a_forearm_twist_joint_takes_its_share_of_the_wrist() {
 
 #[test]
 fn still_joints_keep_their_reference_pose() {
-    let (knight, mut idle) = (Target::knight(), perform(Move::Idle));
+    let bare = Knight { sword: None, shield: None, ..Knight::default() };
+    let (knight, mut idle) = (Target::new(bare.build().character), perform(Move::Idle));
     let role = *knight
         .body
         .roles
