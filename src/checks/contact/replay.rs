@@ -13,11 +13,14 @@ use crate::motion::contact::collision_mesh::{CROSSING, CollisionMesh};
 use crate::motion::contact::record::{ContactPart, Record, SECTION, VERSION};
 use crate::motion::contact::regions::{HEAD, Patch, TRUNK};
 use crate::rig::props::{self, Prop};
-use crate::rig::rotations::{angle_about, rotation_of};
+use crate::rig::rotations::{angle_about, angle_between, rotation_of};
+use crate::rig::skinning::bounds;
 use crate::rig::{Body, Role, Side};
 
 /// A gap is measured up to this far (m) past the clearance.
 const FAR: f32 = 0.05;
+/// And up to this far where only a crossing is looked for.
+const SLACK: f32 = 0.003;
 /// The two points are together within this distance (m), and have landed within this of their nearest.
 const TOGETHER: f32 = 0.02;
 const LANDED: f32 = 0.001;
@@ -141,6 +144,9 @@ impl Replay {
         let mut through_target = Figure::default();
         let (mut drift, mut stance, mut apart) = (Figure::default(), None, Vec::new());
         let at = striker.node.unwrap_or(body.hips());
+        // Where the striker was last found clear of the target, and by how much. It cannot cross before it has moved so far.
+        let (mut clear, (low, high)) = (None::<(Pose, f32)>, bounds(striker.solid.points().iter().copied()));
+        let (centre, radius) = (low.midpoint(high), 0.5 * low.distance(high));
         for (time, is_frame) in times(case, record) {
             let world = player.at(time);
             let worlds = [world, their_player.as_mut().map_or(world, |player| player.at(time))];
@@ -149,8 +155,17 @@ impl Replay {
             });
             apart.push((time, points[0].distance(points[1]) * scale));
             let touches = record.spans.iter().any(|&[start, end]| (start..=end).contains(&time));
-            if record.clearance_cm.is_some() && target.gap(&striker, worlds, 2.0 * CROSSING) < CROSSING {
-                count(&mut through_target, time, at);
+            let pose = target.pose(worlds).inv_mul(&striker.pose(worlds));
+            let moved = |from: Pose| {
+                from.transform_point(centre).distance(pose.transform_point(centre))
+                    + radius * angle_between(from.rotation, pose.rotation)
+            };
+            if record.clearance_cm.is_some() && clear.is_none_or(|(from, gap)| moved(from) > gap - CROSSING) {
+                let gap = target.gap(&striker, worlds, SLACK);
+                clear = Some((pose, gap)).filter(|_| gap >= CROSSING);
+                if gap < CROSSING {
+                    count(&mut through_target, time, at);
+                }
             }
             if !is_frame {
                 continue;
