@@ -8,6 +8,7 @@ use super::chain::{Bends, Chain, Placements, placement};
 use super::find::LINKS;
 use super::obstacles::Obstacle;
 use crate::body::target_rig::{ModelPose, TargetRig};
+use crate::measure::timeline::smoothstep;
 use crate::motion::fit::minimise;
 use crate::solve::Term;
 
@@ -28,8 +29,9 @@ const TWIST: f32 = 2.5;
 const ASIDE: f32 = 0.3;
 /// Fractions of critical damping, while it only gives way and while it swings.
 const DAMPING: [f32; 2] = [1.0, 0.6];
-/// The rate at which the floor slows what lies on it, per second.
+/// The rate at which the floor slows what lies on it, per second, and the height (m) up to which it does.
 const FRICTION: f32 = 12.0;
+const DRAGGED: f32 = 0.25;
 /// What only gives way springs back this many times as fast, since no gravity helps it.
 const RETURN: f32 = 3.5;
 
@@ -137,7 +139,8 @@ impl Chain {
             // What was modelled standing out, as a tail or an ear, is stiff enough to do so.
             let upright = now.swing * gravity / link.inertia * (1.0 + along.y);
             let pace = (spring + upright).sqrt() * now.dt;
-            let damping = 2.0 * mix(DAMPING[0], DAMPING[1]) * pace + FRICTION * now.lying * now.dt;
+            let dragged = now.lying * smoothstep(DRAGGED, 0.5 * DRAGGED, state.centres[index].y - now.floor);
+            let damping = 2.0 * mix(DAMPING[0], DAMPING[1]) * pace + FRICTION * dragged * now.dt;
             out.extend(((bend - guide) * weight * pace).to_array());
             out.extend(((bend - before) * weight * damping.sqrt()).to_array());
             out.extend([
