@@ -147,32 +147,31 @@ fn settle(actors: &mut [Actor; 2], across: Affine3A, touch: &Touch, timeline: Ti
         _ => zones(theirs, touch.part),
     });
     let every = timeline.steps_in(LOOKS).max(1);
+    let is_firm = |frame: usize| touch.weights[frame] == 1.0;
     let is_looked_at = |frame: usize| {
-        let is_end = |step: isize| touch.weights[timeline.wrap(frame as isize + step)] < 1.0;
-        touch.weights[frame] == 1.0 && (frame.is_multiple_of(every) || is_end(-1) || is_end(1))
+        let is_end = |step: isize| is_firm(frame) && !is_firm(timeline.wrap(frame as isize + step));
+        touch.weights[frame] > 0.0 && (frame.is_multiple_of(every) || is_end(-1) || is_end(1))
     };
+    let outward = |frame: usize| across.transform_vector3(touch.outward[frame]).normalize();
     let lift = |frame: usize| {
         let hand =
             hand.solid(&own.world(Some(frame).filter(|&frame| is_looked_at(frame))?), &Affine3A::IDENTITY)?;
-        let outward = across.transform_vector3(touch.outward[frame]).normalize();
-        Some(
-            outward
-                * part.solid(&other.world(frame), &across)?.standoff(
-                    &hand,
-                    &Pose::IDENTITY,
-                    outward,
-                    CLEARANCE,
-                )?,
-        )
+        part.solid(&other.world(frame), &across)?.standoff(&hand, &Pose::IDENTITY, outward(frame), CLEARANCE)
     };
     let looks: Vec<_> = timeline.frames().into_par_iter().map(lift).collect();
     let mut lifts: Vec<_> = looks.iter().map(|lift| lift.unwrap_or_default()).collect();
-    timeline.bridge(&mut lifts, &looks.iter().map(Option::is_some).collect::<Vec<_>>());
+    // On its way, a hand is only pushed out of the other, and never drawn to it.
+    let pushes = timeline.envelope(&lifts, 2.0 * LOOKS);
+    let is_known = |frame: usize| is_firm(frame) && looks[frame].is_some();
+    timeline.bridge(&mut lifts, &timeline.frames().map(is_known).collect::<Vec<_>>());
     let Some(joints) = rig.limb(Limb::arm(touch.hand)) else { return };
-    // The hand keeps its distance from the first moment that it comes near.
-    let weights = timeline.envelope(&touch.weights, 0.05);
-    for ((pose, lift), weight) in actors[touch.actor].poses.iter_mut().zip(lifts).zip(weights) {
-        shift_end(rig, pose, joints, lift * weight);
+    let firmness = timeline
+        .envelope(&timeline.frames().map(|frame| f32::from(is_firm(frame))).collect::<Vec<_>>(), LOOKS);
+    for (frame, pose) in actors[touch.actor].poses.iter_mut().enumerate() {
+        let lift = pushes[frame] + (lifts[frame] - pushes[frame]) * firmness[frame];
+        if lift != 0.0 {
+            shift_end(rig, pose, joints, outward(frame) * lift);
+        }
     }
 }
 

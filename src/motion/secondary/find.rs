@@ -210,9 +210,14 @@ impl<'a> Spares<'a> {
         };
         let (host, own) = (skin(&is_host), skin(&|node| tree.is_under(node, top)));
         let (hull, margin) = (KDop::new(&host, Vec3::Y), STANDS_OUT.1[usize::from(chain.len() == 1)]);
-        // Some rigs have the skull itself on a spare joint.
-        let skull = self.anatomy.segment(Role::Head).place + 0.08 * Vec3::Y;
-        if chain.len() == 1 && KDop::new(&own, Vec3::Y).depth(skull.into(), 0.05) > 0.0 {
+        // Some rigs have the skull, or its crown, on a spare joint.
+        let is_crown = |head: usize| {
+            let block = KDop::new(&own, Vec3::Y);
+            [0.08, 0.16, 0.24, 0.32, 0.4]
+                .iter()
+                .any(|up| block.depth((self.place(head) + Vec3::Y * up).into(), 0.04) > 0.0)
+        };
+        if chain.len() == 1 && self.body.joint(Role::Head).is_some_and(is_crown) {
             return false;
         }
         let outside = own.iter().filter(|&&point| hull.depth(point.into(), margin) == 0.0).count();
