@@ -11,6 +11,8 @@ export interface ClipFacts {
   readonly heading_deg?: number | null;
   /** Whether the keys carry the travel, or play in place. */
   readonly travels?: boolean;
+  /** Whether the feet were planted. */
+  readonly planted?: boolean;
   readonly footfalls?: readonly Footfall[];
   readonly events?: readonly { readonly name: string; readonly time_s: number }[];
   /** Named curves, as `[seconds, value]` keys joined by straight lines. */

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::Console;
 use super::clips::{OutputArgs, cells, closing};
 use super::console::{counted, table};
 use super::partner::{self, PartnerArgs, SecondaryArgs};
-use crate::{AddOptions, AddReport, AddedClip, Edits, Progress, Result, RootMotion};
+use super::{Console, terminal};
+use crate::{AddOptions, AddReport, AddedClip, Edits, Result, RootMotion};
 
 /// Put clips from any skeleton on a character, with the feet planted
 #[derive(clap::Args)]
@@ -144,8 +144,6 @@ impl From<EditArgs> for Edits {
 
 /// Returns whether every check passed.
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let bar = console.progress();
-    let shown = bar.clone();
     let options = AddOptions {
         output: args.output.options(console),
         root: match args.root {
@@ -165,14 +163,11 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
         no_bake: args.no_bake,
         secondary: args.secondary.into(),
         partner: args.partner.options(),
-        progress: Progress::new(move |_, total| {
-            shown.set_length(total as u64);
-            shown.inc(1);
-        }),
+        ..AddOptions::default()
     };
-    let report = crate::add(&args.character, &args.clips, &args.output.path, &options);
-    bar.finish_and_clear();
-    let report = report?;
+    let report = terminal::with_progress(|progress| {
+        crate::add(&args.character, &args.clips, &args.output.path, &AddOptions { progress, ..options })
+    })?;
     console.report(&report, text);
     Ok(report.checks.passed)
 }

@@ -1,6 +1,5 @@
 //! `clipwright build`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Console;
@@ -56,7 +55,7 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     if args.watch {
         watch(&args.recipe, &options, |built| {
             built.as_ref().map_or_else(|error| console.error(error), show);
-            let _ = writeln!(std::io::stderr(), "Watching for changes. Ctrl-C stops.");
+            super::terminal::write_error("Watching for changes. Ctrl-C stops.\n");
         });
     }
     Ok(crate::build(&args.recipe, &options).inspect(show)?.passed)

@@ -1,11 +1,10 @@
-//! Where results, errors and progress go.
+//! Where results and errors go.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::GLOBAL;
+use super::{GLOBAL, terminal};
 use crate::Error;
 
 #[derive(clap::Args)]
@@ -30,30 +29,23 @@ impl Console {
     }
 
     pub fn error(&self, error: &Error) {
-        let _ = writeln!(std::io::stderr().lock(), "error: {}", printable(&error.to_string()));
+        terminal::write_error(&format!("error: {}\n", printable(&error.to_string())));
         if self.json {
             let file = error.file().map(|file| file.to_string_lossy());
             let fields = serde_json::json!({ "file": file, "cause": error.cause(), "help": error.help() });
             self.report(&serde_json::json!({ "error": fields }), |_| Vec::new());
         }
     }
-
-    /// A bar on standard error, drawn only on a terminal.
-    pub fn progress(&self) -> ProgressBar {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} clips");
-        ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-    }
 }
 
 /// A closed pipe is no failure: the job is done, and the reader has what it wanted. A full disk is one.
 pub(super) fn print(bytes: &[u8]) {
-    let mut out = std::io::stdout().lock();
-    if let Err(error) = out.write_all(bytes).and_then(|()| out.flush())
+    if let Err(error) = terminal::write_out(bytes)
         && error.kind() != ErrorKind::BrokenPipe
     {
         let error = Error::new(format!("the result cannot be printed: {error}"), "send it somewhere else");
-        let _ = writeln!(std::io::stderr().lock(), "error: {error}");
-        std::process::exit(2);
+        terminal::write_error(&format!("error: {error}\n"));
+        terminal::exit(2);
     }
 }
 

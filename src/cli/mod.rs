@@ -19,6 +19,8 @@ mod reweight;
 mod sfx;
 mod sheet;
 mod stride;
+mod studio;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -64,14 +66,15 @@ enum Command {
     Export(export::Args),
     Init(init::Args),
     Build(build::Args),
+    Studio(studio::Args),
     Completions(completions::Args),
 }
 
 /// Runs the command line. Exit 0: done and passed. 1: a check failed. 2: bad usage or bad input.
 pub fn main() -> ExitCode {
-    let Cli { command, console, threads } = Cli::parse();
+    let Cli { command, console, threads } = terminal::parse();
     // This thread is one of the pool's, which saves handing it each step. It fails only if a pool exists already.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(terminal::threads(threads));
     let _ = pool.use_current_thread().build_global();
     let passed = match command {
         Command::Demo(args) => demo::run(args, &console),
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Export(args) => export::run(args, &console),
         Command::Init(args) => init::run(args, &console),
         Command::Build(args) => build::run(args, &console),
+        Command::Studio(args) => studio::run(args, &console),
         Command::Completions(args) => completions::run(args, &console),
     };
     match passed {

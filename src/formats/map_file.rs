@@ -18,6 +18,8 @@ const HEADER: &str = "\
 # A joint is a node's name in quotes, or its index. `false` leaves a role empty.
 # Directions and lengths are in each file's own space and units.
 ";
+const LAYOUT: &str =
+    "roles go under [character.roles] or [sources.\"FILE\".roles]; --save-map writes a file to start from";
 
 /// Picks the name that a mistyped one was likeliest meant to be.
 pub(crate) type Suggest = fn(&str, &[String]) -> Option<String>;
@@ -53,13 +55,21 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<MapFile> {
     let malformed = |error: toml::de::Error| {
         let line =
             error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&b| b == b'\n').count());
-        let help = "roles go under [character.roles] or [sources.\"FILE\".roles]; --save-map writes a file to start from";
-        Error::new(format!("line {line} of the map: {}", error.message()), help)
+        Error::new(format!("line {line} of the map: {}", error.message()), LAYOUT)
     };
-    // The version comes first, since a later one may have keys that this one does not know.
-    let table: toml::Table = toml::from_str(&text).map_err(malformed)?;
+    check_version(&toml::from_str(&text).map_err(malformed)?)?;
+    toml::from_str(&text).map_err(malformed)
+}
+
+pub(crate) fn from_table(table: &toml::Table) -> Result<MapFile> {
+    check_version(table)?;
+    table.clone().try_into().map_err(|error: toml::de::Error| Error::new(error.message(), LAYOUT))
+}
+
+/// It comes first, since a later version may have keys that this one does not know.
+fn check_version(table: &toml::Table) -> Result<()> {
     match table.get("version").and_then(Value::as_integer) {
-        None | Some(VERSION) => toml::from_str(&text).map_err(malformed),
+        None | Some(VERSION) => Ok(()),
         Some(other) => Err(Error::new(
             format!("the map is of version {other}, and this clipwright reads version {VERSION}"),
             "update clipwright, or save the map again with --save-map",

@@ -29,6 +29,11 @@ impl Maps {
         Ok(Self { path: path.to_owned(), file, animated: Vec::new() })
     }
 
+    /// A map that is a table in another file.
+    pub fn written_in(path: &Path, table: &toml::Table) -> Result<Self> {
+        Ok(Self { path: path.to_owned(), file: map_file::from_table(table)?, animated: Vec::new() })
+    }
+
     /// Picks one of several characters by the name of a node, whatever the map file says.
     pub fn with_armature(mut self, node: Option<&str>) -> Self {
         self.file.character.armature = node.map(Into::into).or(self.file.character.armature);

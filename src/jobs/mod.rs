@@ -10,6 +10,7 @@ pub(crate) mod equip;
 pub(crate) mod export;
 pub(crate) mod files;
 pub(crate) mod graft;
+pub(crate) mod host;
 pub(crate) mod init;
 pub(crate) mod inspect;
 pub(crate) mod load;

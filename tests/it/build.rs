@@ -52,7 +52,7 @@ impl Project {
     }
 
     fn start(&self, flags: &[&str]) -> Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_clipwright"));
+        let mut command = Command::new(crate::common::program());
         command.current_dir(&self.0).arg("build").args(flags).stdout(Stdio::null()).stderr(Stdio::null());
         command.spawn().unwrap()
     }
@@ -312,6 +312,23 @@ fn names_stay_text_in_the_page_the_module_and_file_names() {
     project.write("build/config.mjs", script + "console.log(JSON.stringify(Object.keys(config.actions)))");
     let printed = Command::new("node").arg(project.at("build/config.mjs")).output().unwrap().stdout;
     assert_eq!(serde_json::from_slice::<Value>(&printed).unwrap(), json!(names));
+}
+
+#[test]
+fn a_map_in_the_recipe_does_what_its_file_does() {
+    let map = "character.roles.head = false, sources.'moves.glb'.roles.leftToes = false";
+    let recipe = |map: &str| HEAD.replace("'hero.glb'", &format!("{{ file = 'hero.glb', map = {map} }}"));
+    let project = Project::bare();
+    project.write("map.toml", map.replace(", ", "\n"));
+    let [plain, from_file, inline] = [HEAD.to_owned(), recipe("'map.toml'"), recipe(&format!("{{ {map} }}"))]
+        .map(|recipe| {
+            project.write("clipwright.toml", recipe);
+            assert_ne!(project.build(&[]).code, 2);
+            fs::read(project.at("build/hero.glb")).unwrap()
+        });
+    assert!(inline == from_file && inline != plain);
+    project.write("clipwright.toml", recipe("{ charactr.up = '+Y' }"));
+    project.build(&[]).refuses(&["line 2", "in the map", "charactr"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Running the command line and the outside judges.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
@@ -55,9 +55,14 @@ impl Run {
     }
 }
 
+/// The program that CLIPWRIGHT_BIN names by its absolute path, such as the npm package's, or else this build's.
+pub fn program() -> PathBuf {
+    std::env::var_os("CLIPWRIGHT_BIN").unwrap_or(env!("CARGO_BIN_EXE_clipwright").into()).into()
+}
+
 /// Runs `clipwright` in the folder `dir`.
 pub fn clipwright(dir: impl AsRef<Path>, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
-    Run::of(Command::new(env!("CARGO_BIN_EXE_clipwright")).current_dir(dir).args(args).output().unwrap())
+    Run::of(Command::new(program()).current_dir(dir).args(args).output().unwrap())
 }
 
 /// Runs a script of `tests/judges` and returns the JSON that it prints.

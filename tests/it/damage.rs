@@ -68,7 +68,7 @@ fn bones_of_no_length_are_named() {
 }
 
 fn stride_into(stdout: impl Into<Stdio>) -> (Option<i32>, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_clipwright"));
+    let mut command = Command::new(crate::common::program());
     command.current_dir(demo::folder()).args(["stride", "knight.glb::walk", "--json"]);
     let output = command.stdout(stdout).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())

@@ -53,7 +53,8 @@ fn the_printed_commands_remake_the_same_files_and_a_second_run_is_welcome() {
     outputs.iter().for_each(|file| fs::remove_file(file).unwrap());
     for command in report["commands"].as_array().unwrap() {
         let mut shell = std::process::Command::new("/bin/sh");
-        shell.env("PATH", Path::new(env!("CARGO_BIN_EXE_clipwright")).parent().unwrap());
+        let own = crate::common::program().with_file_name("");
+        shell.env("PATH", format!("{}:{}", own.display(), std::env::var("PATH").unwrap()));
         let run = shell.current_dir(&dir).args(["-c", command.as_str().unwrap()]).output().unwrap();
         assert!(run.status.success(), "{command}: {run:?}");
     }

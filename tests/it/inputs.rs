@@ -42,7 +42,7 @@ fn a_buffer_outside_the_folder_is_read_only_when_allowed() {
         "../data.bin",
         "CLIPWRIGHT_ALLOW_OUTSIDE=1",
     ]);
-    let mut allowed = Command::new(env!("CARGO_BIN_EXE_clipwright"));
+    let mut allowed = Command::new(crate::common::program());
     allowed.current_dir(&dir).env("CLIPWRIGHT_ALLOW_OUTSIDE", "1");
     allowed.args(["export", "hero/hero.gltf", "-o", "out.glb", "--for", "godot"]);
     assert!(allowed.output().unwrap().status.success());

@@ -24,7 +24,7 @@ export function gatherClips(
 }
 
 /** A clip's facts count from its first key, and three.js counts from 0. */
-function fromFirstKey(clip: AnimationClip): AnimationClip {
+export function fromFirstKey(clip: AnimationClip): AnimationClip {
   const start = clip.tracks.reduce((least, { times }) => Math.min(least, times[0]), Infinity);
   if (start === 0 || !Number.isFinite(start)) return clip;
   const tracks = clip.tracks.map((track) => track.clone().shift(-start));

@@ -67,16 +67,13 @@ export class Model {
     );
 
     this.body = body ?? boundingBody(root);
-    const { height_m, floor_m, up, forward } = this.body;
+    const { height_m } = this.body;
     this.height = config.height ?? height_m;
     if (!(this.height > 0 && Number.isFinite(this.height))) {
       throw new Error(`${config.model}: height is ${this.height}. Give a number of metres above 0.`);
     }
     this.scale = this.height / height_m;
-    const [y, z] = [up, forward].map((axis) => new Vector3().fromArray(axis).normalize());
-    root.quaternion.setFromRotationMatrix(new Matrix4().makeBasis(y.clone().cross(z), y, z)).invert();
-    root.scale.setScalar(this.scale);
-    root.position.y = -floor_m * this.scale;
+    stand(root, this.body, this.scale);
   }
 
   /** Left and right, for a model whose legs have their roles. */
@@ -159,8 +156,20 @@ const isSameSkin = (a: Skeleton, b: Skeleton) =>
   a.bones.length === b.bones.length &&
   a.bones.every((bone, i) => bone === b.bones[i] && a.boneInverses[i].equals(b.boneInverses[i]));
 
+/** Puts a body on y = 0, facing +Z. */
+export function stand(
+  root: Object3D,
+  body: Pick<BodyFacts, 'up' | 'forward' | 'floor_m'>,
+  scale: number,
+): void {
+  const [y, z] = [body.up, body.forward].map((axis) => new Vector3().fromArray(axis).normalize());
+  root.quaternion.setFromRotationMatrix(new Matrix4().makeBasis(y.clone().cross(z), y, z)).invert();
+  root.scale.setScalar(scale);
+  root.position.y = -body.floor_m * scale;
+}
+
 /** Without facts, the file is taken to follow glTF's conventions. */
-function boundingBody(root: Object3D): BodyFacts {
+export function boundingBody(root: Object3D): BodyFacts {
   root.updateMatrixWorld(true);
   const box = new Box3().setFromObject(root, true);
   const height_m = box.isEmpty() ? 1.8 : box.max.y - box.min.y;

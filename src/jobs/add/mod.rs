@@ -67,6 +67,8 @@ pub struct AddOptions {
     pub partner: Option<PartnerOptions>,
     /// Told of each clip that is done.
     pub progress: Progress,
+    /// A recipe's map, which need not be a file. It goes before `map`.
+    pub(crate) maps: Option<Maps>,
 }
 
 /// What [`add`] did.

@@ -36,7 +36,7 @@ impl Sources {
         if specs.is_empty() {
             return Err(Error::new("no clip is given", "name at least one, as FILE[::CLIP][=>NAME]"));
         }
-        let maps = Maps::read(options.map.as_deref())?;
+        let maps = options.maps.clone().map_or_else(|| Maps::read(options.map.as_deref()), Ok)?;
         let mut selection = select(specs, Detail::Skeleton)?;
         if let Some(path) = &options.source_pose {
             lend_pose(path, &maps, &mut selection.assets)?;

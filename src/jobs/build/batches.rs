@@ -55,7 +55,7 @@ pub(super) fn open_batches<'a>(plan: &'a Plan, character: &str) -> Result<Vec<Ba
             continue;
         }
         let source_pose = source_pose.map(|file| home.path(&file));
-        let options = AddOptions { root, no_plant, source_pose, ..options_of(plan, entry) };
+        let options = AddOptions { root, no_plant, source_pose, ..options_of(plan, character)? };
         let mut sources = Sources::open(&specs, &options).map_err(reworded)?;
         sources
             .selection
@@ -73,9 +73,9 @@ pub(super) fn open_batches<'a>(plan: &'a Plan, character: &str) -> Result<Vec<Ba
     Ok(batches)
 }
 
-pub(super) fn options_of(plan: &Plan, entry: &recipe::Character) -> AddOptions {
-    let map = entry.map.as_deref().map(|file| plan.home.path(file));
+pub(super) fn options_of(plan: &Plan, character: &str) -> Result<AddOptions> {
+    let (entry, maps) = (&plan.recipe.characters[character], Some(plan.maps_of(character)?));
     let secondary =
         SecondaryOptions { motion: entry.secondary.unwrap_or_default(), stiffness: entry.stiffness.clone() };
-    AddOptions { map, ignore: entry.ignore.clone(), secondary, ..AddOptions::default() }
+    Ok(AddOptions { maps, ignore: entry.ignore.clone(), secondary, ..AddOptions::default() })
 }

@@ -126,8 +126,7 @@ pub(super) fn build(
 
 fn open<'a>(plan: &'a Plan, name: &'a str) -> Result<Actor<'a>> {
     let entry = &plan.recipe.characters[name];
-    let maps = Maps::read(entry.map.as_deref().map(|file| plan.home.path(file)).as_deref())?;
-    let maps = maps.with_armature(entry.armature.as_deref());
+    let maps = plan.maps_of(name)?.with_armature(entry.armature.as_deref());
     let base = armed(plan, name, Asset::open(&plan.home.path(&entry.file), Detail::Look)?, &maps)?;
     let (mut body, own) = rayon::join(|| maps.character(&base, &[]), || base.clips());
     let ignored = ignored_meshes(&base.character, body.as_ref().ok(), &entry.ignore)

@@ -19,13 +19,13 @@ use crate::jobs::load::{self, CLIP_EXTENSIONS, in_order};
 pub(super) fn named(plan: &Plan) -> Result<BTreeSet<PathBuf>> {
     let Plan { home, recipe, .. } = plan;
     let (mut singles, mut specs) = (Vec::new(), recipe.include.iter().collect::<Vec<_>>());
-    let mut criteria = vec![&recipe.criteria];
+    let mut tables = vec![&recipe.criteria];
     for character in recipe.characters.values() {
-        singles.extend([&character.file].into_iter().chain(&character.map).chain(&character.rig));
+        singles.extend([&character.file].into_iter().chain(&character.rig));
         specs.extend(&character.equip);
-        criteria.push(&character.criteria);
+        tables.extend([&character.criteria, &character.map]);
     }
-    singles.extend(criteria.into_iter().filter_map(|criteria| match criteria {
+    singles.extend(tables.into_iter().filter_map(|table| match table {
         Some(Short::Path(file)) => Some(file),
         _ => None,
     }));

@@ -63,12 +63,12 @@ impl Actor<'_> {
                 (canonical, Some(clip.clone()))
             }
             None if is_spec(plan, over) => {
-                (one_motion(&plan.home.spec(over), &options_of(plan, self.entry))?, None)
+                (one_motion(&plan.home.spec(over), &options_of(plan, self.name)?)?, None)
             }
             None => return Err(plan.lacks(&["clips", name, "over"], "base clip", over, &names)),
         };
         let (striker, target, secondary) =
-            (entry.striker.clone(), entry.target.clone(), options_of(plan, self.entry).secondary);
+            (entry.striker.clone(), entry.target.clone(), options_of(plan, self.name)?.secondary);
         let options = ContactOptions { striker, target, secondary, ..ContactOptions::default() };
         let part = Part {
             base: &self.base,

@@ -8,6 +8,7 @@ use crate::error::nearest;
 use crate::formats::criteria::Criteria;
 use crate::formats::recipe::{self, Places, at_line};
 use crate::jobs::check::read_criteria;
+use crate::jobs::map::Maps;
 use crate::jobs::spec::{listing, matching};
 use crate::{Edits, Error, Result, checks};
 
@@ -82,6 +83,19 @@ impl<'a> Plan<'a> {
                         .in_file(&self.home.file)
                 })
             }
+        }
+    }
+
+    /// A character's map, from its file or from the recipe itself.
+    pub fn maps_of(&self, character: &str) -> Result<Maps> {
+        match &self.recipe.characters[character].map {
+            None => Ok(Maps::default()),
+            Some(Short::Path(file)) => Maps::read(Some(&self.home.path(file))),
+            Some(Short::Full(table)) => Maps::written_in(&self.home.file, table).map_err(|error| {
+                let line = self.positions.named_in(&["characters", character, "map"], error.cause());
+                at_line(line, &format!("in the map, {}", error.cause()), error.help())
+                    .in_file(&self.home.file)
+            }),
         }
     }
 

@@ -68,8 +68,9 @@ pub(super) struct Character {
     /// Let a new clip take the place of the character's clip of the same name.
     #[serde(default)]
     pub replace: bool,
-    /// A map file, which overrides any part of what is detected.
-    pub map: Option<String>,
+    /// Overrides any part of what is detected: the path of a map file, or a table with the same contents.
+    #[schemars(with = "Option<Short<BTreeMap<String, serde_json::Value>>>")]
+    pub map: Option<Short<toml::Table>>,
     /// A rig file, which declares spring legs.
     pub rig: Option<String>,
     /// `false` leaves the springs' grounding and compression to the runtime.

@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::{BuildOptions, BuildReport, FileHash, build, inputs};
 use crate::Result;
 use crate::jobs::files::{Entry, FILES};
+use crate::jobs::host;
 
 /// File events do not cross network drives and containers, so the files are looked at this often.
 const POLL: Duration = Duration::from_millis(200);
@@ -26,7 +27,7 @@ pub(crate) fn watch(recipe: &Path, options: &BuildOptions, tell: impl Fn(&Result
         let mut is_due = before.iter().any(|(file, stamp)| seen.get(file).is_some_and(|now| now != stamp));
         // A file that is still being copied is left to finish.
         loop {
-            std::thread::sleep(POLL);
+            host::sleep(POLL);
             let now = stamps(recipe, &read);
             if is_due && now == seen {
                 break;

@@ -168,10 +168,12 @@ fn inputs() -> Result<Vec<(&'static str, Vec<u8>)>> {
 
 /// One word of a command line.
 fn quoted(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:".contains(c) || (cfg!(windows) && c == '\\');
+    let plain = |c: char| {
+        c.is_ascii_alphanumeric() || "-_./:".contains(c) || (super::host::is_windows() && c == '\\')
+    };
     if !word.is_empty() && word.chars().all(plain) {
         word.to_owned()
-    } else if cfg!(windows) {
+    } else if super::host::is_windows() {
         format!("\"{word}\"")
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))

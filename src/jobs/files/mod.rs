@@ -1,6 +1,9 @@
-//! The only way to files. A host without a file system, such as a browser, implements [`Files`].
+//! The only way to files.
 
+#[cfg(not(target_family = "wasm"))]
 mod disk;
+#[cfg(target_family = "wasm")]
+mod hosted;
 
 use std::ffi::OsString;
 use std::io::{self, Read, Seek, Write};
@@ -8,7 +11,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// This process's files. It is not an argument of the jobs, whose signatures are public and take paths.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) const FILES: &dyn Files = &disk::Disk;
+#[cfg(target_family = "wasm")]
+pub(crate) const FILES: &dyn Files = &hosted::Hosted;
 
 /// What a path leads to, once links are followed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -70,7 +70,7 @@ pub(super) fn relative(recipe: &Path, file: &Path) -> String {
         let ups = from
             .ancestors()
             .position(|above| to.starts_with(above))
-            .filter(|&ups| ups == 0 || file.is_relative())?;
+            .filter(|&ups| ups == 0 || !file.has_root())?;
         let down = to.strip_prefix(from.ancestors().nth(ups)?).ok()?;
         Some(std::iter::repeat_n("..", ups).collect::<PathBuf>().join(down).join(file.file_name()?))
     });

@@ -8,6 +8,7 @@ use wildmatch::WildMatch;
 use crate::error::{Kind, nearest};
 use crate::formats::{smpl, sniff};
 use crate::jobs::files::{Entry, FILES, folder_of};
+use crate::jobs::host;
 use crate::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -119,7 +120,7 @@ fn is_other_data(file: &Path) -> bool {
 
 /// Reads a file that `owner` refers to. It must be in `owner`'s folder or below, also once links are followed.
 pub(crate) fn neighbour(owner: &Path, relative: &str) -> Result<Vec<u8>> {
-    let allowed = std::env::var_os(ALLOW_OUTSIDE).is_some_and(|value| value == "1");
+    let allowed = host::variable(ALLOW_OUTSIDE).is_some_and(|value| value == "1");
     let path = locate(folder_of(owner), relative, allowed).map_err(|error| error.in_file(owner))?;
     read(&path)
 }
@@ -152,7 +153,7 @@ pub(super) fn locate(folder: &Path, written: &str, allow_outside: bool) -> Resul
             part => path.push(part),
         }
     }
-    let has_drive = relative.as_bytes().get(1..3) == Some(b":/") && !cfg!(windows);
+    let has_drive = relative.as_bytes().get(1..3) == Some(b":/") && !host::is_windows();
     if !allow_outside && (has_drive || !path.starts_with(&folder)) {
         return Err(outside());
     }
