@@ -38,13 +38,16 @@ export async function runCommand(
   const printed = { stdout: '', stderr: '' };
   const print = (stream: keyof typeof printed, bytes: Uint8Array) =>
     void (printed[stream] += new TextDecoder().decode(bytes));
-  const exit = await runProgram(module, { ...disk, arguments: () => words, print, progress }).catch(
-    (error: unknown) => {
-      if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) throw error;
-      printed.stdout = JSON.stringify({ error: { file: null, ...CRASH } });
-      return 2;
-    },
-  );
+  const exit = await runProgram(module, {
+    ...disk,
+    arguments: () => words,
+    print,
+    progress: (done, total) => progress(done, total),
+  }).catch((error: unknown) => {
+    if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) throw error;
+    printed.stdout = JSON.stringify({ error: { file: null, ...CRASH } });
+    return 2;
+  });
   const written = [...contents].filter(([path, bytes]) => given.get(path) !== bytes);
   return { exit, ...printed, files: Object.fromEntries(written) as Finished['files'] };
 }

@@ -78,7 +78,7 @@ export function Problem({ text, help }: Pick<Notice, 'text' | 'help'>) {
   return (
     <p class="problem">
       {text}
-      {help && <small>To mend it: {help}</small>}
+      {help && <small>Help: {help}</small>}
     </p>
   );
 }

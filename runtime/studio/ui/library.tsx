@@ -46,7 +46,7 @@ export function Library() {
         <input
           type="search"
           aria-label="Filter clips"
-          placeholder={`Filter ${rows.value.length} clips`}
+          placeholder="Filter clips"
           value={filter.value}
           onInput={(event) => (filter.value = event.currentTarget.value)}
         />

@@ -85,7 +85,7 @@ test("a broken file gets the tool's error, beside the character and until it is 
   await expect.poll(page.files).toEqual(['knight.rest.glb']);
   await writeFile(join(folder, 'broken.glb'), (await readFile(join(DEMO, 'knight.glb'))).subarray(0, 3000));
   await page.drop(join(folder, 'broken.glb'));
-  await expect.poll(page.notices).toMatch(/^broken.glb: .*(cut|truncated).*\nTo mend it: /);
+  await expect.poll(page.notices).toMatch(/^broken.glb: .*(cut|truncated).*\nHelp: /);
   const [notice, stage] = await Promise.all(
     ['#notices', 'canvas'].map((part) => page.locator(part).boundingBox()),
   );

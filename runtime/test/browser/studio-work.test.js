@@ -40,11 +40,12 @@ async function rebuilt(recipe, files, name) {
   return readFile(join(home, 'build', `${name}.glb`));
 }
 
-async function asksBeforeLeaving(page) {
-  const asked = page.waitForEvent('dialog').then((dialog) => dialog.dismiss().then(() => true));
-  asked.catch(() => {});
-  await page.close({ runBeforeUnload: true });
-  return Promise.race([asked, page.waitForEvent('close').then(() => false)]).catch(() => false);
+function asksBeforeLeaving(page) {
+  return new Promise((answer) => {
+    page.once('dialog', (dialog) => answer(dialog.dismiss().then(() => true)));
+    page.once('load', () => answer(false));
+    void page.evaluate(() => void setTimeout(() => location.reload()));
+  });
 }
 
 const generated = () => [join(DEMO, 'knight.rest.glb'), join(folder, 'walk.fbx')];
@@ -76,11 +77,11 @@ test.for([
     await page.look(`${kind}-playing`);
     const [sound, picture] = [await page.download('Download GLB'), await page.locator('canvas').screenshot()];
 
-    // The shin is called the thigh.
+    // The ankle is called the toes.
     await page.button('Map').click();
     const jointOf = (role) =>
       page.locator('.roles button', { hasText: role }).locator('span').last().textContent();
-    const [upper, lower] = [await jointOf('right upper leg'), await jointOf('right lower leg')];
+    const ankle = await jointOf('right foot');
     const assign = async (joint, role) => {
       await page.locator(`circle[data-joint="${joint}"]`).first().click();
       expect(await page.getByLabel('Joint', { exact: true }).inputValue()).toBe(joint);
@@ -88,8 +89,8 @@ test.for([
       await page.settled();
     };
     await page.look(`${kind}-map`);
-    await assign(lower, 'right upper leg');
-    expect(await jointOf('right upper leg')).toBe(lower);
+    await assign(ankle, 'right toes');
+    expect(await jointOf('right toes')).toBe(ankle);
     await page.look(`${kind}-map-wrong`);
 
     await page.button('Clip').click();
@@ -98,11 +99,7 @@ test.for([
     const failure = page.locator('.finding.fail button', { hasText: / at [\d.]+ s/ }).first();
     const [, joint, time] = (await failure.locator('small').textContent()).match(/^(.+) at ([\d.]+) s/);
     await page.getByLabel('Source').uncheck();
-    await page.locator('.timeline input').fill(
-      String(Number(time) + (time > 0.2 ? -0.05 : 0.05))
-        .slice(0, 4)
-        .replace(/\.?0+$/, ''),
-    );
+    await page.locator('.timeline input').fill(time === '0.30' ? '0.4' : '0.3');
     const before = await page.redShare();
     await failure.click();
     expect(await page.locator('output').textContent()).toContain(`${time} /`);
@@ -111,11 +108,11 @@ test.for([
     await page.look(`${kind}-failure`);
 
     await page.button('Map').click();
-    await assign(upper, 'right upper leg');
+    await assign(ankle, 'right foot');
     await page.button('Clip').click();
     expect(await page.verdict()).toMatch(/^Passed/);
     const recipe = await page.download('Recipe');
-    expect(String(recipe)).toContain(`rightUpperLeg = "${upper}"`);
+    expect(String(recipe)).toContain(`rightFoot = "${ankle}"`);
     expect(sound.equals(await rebuilt(recipe, [character, fbx], basename(character).split('.')[0]))).toBe(
       true,
     );
@@ -145,7 +142,6 @@ test('the demo is edited, armed and given a move, and its recipe builds the same
   await page.button('Character').click();
   await page.getByLabel('sword.glb', { exact: true }).selectOption('right hand');
   await page.getByLabel('shield.glb', { exact: true }).selectOption('left hand');
-  await page.getByRole('region', { name: 'Meshes' }).getByLabel(/cape/i).uncheck();
   await page.settled();
   await page.look('equipped');
 
@@ -179,7 +175,7 @@ test('the demo is edited, armed and given a move, and its recipe builds the same
     false,
     -90,
   ]);
-  expect(String(recipe)).toMatch(/ignore = \[ "cape" \][^]*loop = true/i);
+  expect(String(recipe)).toContain('loop = true');
   const inputs = ['squire.rest.glb', 'moves.glb', 'sword.glb', 'shield.glb'].map((name) =>
     join(dirname(NPX), '../studio', name),
   );
@@ -192,6 +188,19 @@ test('the demo is edited, armed and given a move, and its recipe builds the same
   clipwright('build', join(folder, 'unzipped'), '--verify');
   expect(page.faults).toEqual([]);
   expect(await asksBeforeLeaving(page)).toBe(false);
+});
+
+test('a hidden mesh leaves the stage and goes into the recipe', async () => {
+  const armed = join(folder, 'armed.glb');
+  clipwright('equip', join(DEMO, 'squire.rest.glb'), `${join(DEMO, 'shield.glb')}=>leftHand`, '-o', armed);
+  const page = await studio.visit(armed);
+  await page.button('Character').click();
+  await page.settled();
+  const before = await page.locator('canvas').screenshot();
+  await page.getByLabel('shield', { exact: true }).uncheck();
+  await page.settled();
+  expect(before.equals(await page.locator('canvas').screenshot())).toBe(false);
+  expect(String(await page.download('Recipe'))).toContain('ignore = [ "shield" ]');
 });
 
 test('a narrow screen holds every part, with nothing off its side', async () => {
