@@ -70,5 +70,5 @@ pub use jobs::sheet::{DrawnClip, SheetOptions, SheetReport, sheet};
 pub use jobs::stride::{ClipStride, PhasedFootfall, StrideOptions, StrideReport, stride};
 pub use motion::secondary::{SecondaryMotion, SecondaryOptions};
 pub use render::View;
-pub use rig::facts::{ClipFacts, Event, Footfall};
+pub use rig::facts::{ClipFacts, Event, Footfall, GaitName};
 pub use rig::role::Side;

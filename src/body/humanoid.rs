@@ -8,7 +8,7 @@ use super::region::{Kind, Region};
 use super::{Chain, ChainRole, Link};
 use crate::body::target_rig::TargetRig;
 use crate::measure::anatomy::{BodyPart, Limb, Segment};
-use crate::rig::{Body, Role, Side};
+use crate::rig::{Body, Bone, Role, Side};
 
 pub(crate) const TRUNK: [Role; 4] = [Role::Hips, Role::Spine, Role::Chest, Role::UpperChest];
 pub(crate) const HEAD: [Role; 2] = [Role::Neck, Role::Head];
@@ -41,8 +41,7 @@ pub(super) fn zones(rig: &TargetRig) -> Vec<Option<Role>> {
         zones[joint] = Some(match role {
             Role::Finger(side, ..) => hand_zone(rig.body, side),
             Role::Shoulder(_) => chest_zone(rig.body),
-            Role::Toes(side) => Role::Foot(side),
-            role => role,
+            role => role.leg().filter(|_| role.is_digit()).map_or(role, |(leg, _)| leg.foot()),
         });
     }
     for (index, joint) in rig.joints.iter().enumerate() {
@@ -59,7 +58,7 @@ pub(super) fn chains(rig: &TargetRig) -> Vec<Chain> {
     };
     let chain = |role, links: Vec<Option<Link>>, direction, hinge| {
         let base = rig.joints[links.first().copied()??.joint].carrier?;
-        Some(Chain { role, base, links, direction, hinge, flex: 1.0 })
+        Some(Chain { role, base, links, direction, hinge, flex: 1.0, folds: Vec::new() })
     };
     let trunk = |role, is_link: fn(&BodyPart) -> bool| {
         let links = rig.anatomy.segments.iter().filter(|segment| is_link(&segment.part)).filter_map(link);
@@ -118,14 +117,15 @@ fn stacked<'a>(rig: &TargetRig, groups: Vec<Vec<&'a Region>>) -> (Vec<Vec<&'a Re
 /// Whether the shins are in one skin that both legs pull on.
 pub(crate) fn is_robed(rig: &TargetRig, colliders: &[Collider]) -> bool {
     let zones = zones(rig);
-    colliders.iter().any(|collider| {
-        let Role::LowerLeg(side) = collider.zone else { return false };
-        let other = Limb::leg(side.other()).roles.map(Some);
-        let mut pulls = (0..collider.corners.len()).flat_map(|corner| collider.corners.pulls(corner));
-        pulls.any(|(node, pull)| {
-            pull.w > SHARED && rig.mover[node].is_some_and(|joint| other.contains(&zones[joint]))
+    !rig.body.plan.is_creature()
+        && colliders.iter().any(|collider| {
+            let Role::LowerLeg(side) = collider.zone else { return false };
+            let other = Limb::leg(side.other()).roles.map(Some);
+            let mut pulls = (0..collider.corners.len()).flat_map(|corner| collider.corners.pulls(corner));
+            pulls.any(|(node, pull)| {
+                pull.w > SHARED && rig.mover[node].is_some_and(|joint| other.contains(&zones[joint]))
+            })
         })
-    })
 }
 
 /// The colliders, the pairs of them that must stay apart, and the joints that hold spare props.
@@ -152,11 +152,8 @@ pub(super) fn colliders(rig: &TargetRig, regions: &[Region]) -> (Vec<Collider>, 
         Role::UpperArm(side) => Some((side, collider.kind == Kind::Held)),
         _ => None,
     };
-    let leg = |collider: &Collider| match collider.zone {
-        Role::LowerLeg(side) | Role::Foot(side) => Some((side, true)),
-        Role::UpperLeg(side) => Some((side, false)),
-        _ => None,
-    };
+    let leg = |collider: &Collider| collider.zone.leg().map(|(leg, bone)| (leg.side, bone != Bone::Upper));
+    let pair = |index: usize| colliders[index].zone.leg().map_or(0, |(leg, _)| leg.pair);
     // A robe cannot be parted from itself, so under one only the feet avoid each other.
     let is_robed = is_robed(rig, &colliders);
     // Of two limbs, the lower parts of each avoid all of the other.
@@ -164,6 +161,7 @@ pub(super) fn colliders(rig: &TargetRig, regions: &[Region]) -> (Vec<Collider>, 
         is_low && side != other && (!is_low_too || side == Side::Left)
     };
     let must_avoid = |&[a, b]: &[usize; 2]| match [a, b].map(|i| (arm(&colliders[i]), leg(&colliders[i]))) {
+        _ if pair(a).abs_diff(pair(b)) > 1 => false,
         [(_, Some(_)), (_, Some(_))]
             if is_robed && ![a, b].iter().all(|&i| matches!(colliders[i].zone, Role::Foot(_))) =>
         {

@@ -1,8 +1,9 @@
 //! The body model: what a character is made of, worked out once. All is in body space, in the reference pose.
 //!
-//! [`humanoid`] is the template that says which joints form which chain. Nothing else here assumes two legs.
+//! [`humanoid`] and [`creature`] are the templates that say which joints form which chain.
 
 pub(crate) mod collider;
+mod creature;
 pub(crate) mod humanoid;
 pub(crate) mod palm;
 pub(crate) mod region;
@@ -14,6 +15,7 @@ use glam::{Quat, Vec3};
 use self::collider::Collider;
 use self::region::{Kind, Region};
 use crate::body::target_rig::TargetRig;
+use crate::measure::creature::Fold;
 use crate::rig::Role;
 use crate::rig::props::Prop;
 
@@ -37,6 +39,8 @@ pub(crate) enum ChainRole {
     Neck,
     Arm,
     Leg,
+    /// A tail, an ear or a wing.
+    Appendage,
 }
 
 /// A run of joints that bends as one limb or one part of the trunk.
@@ -52,6 +56,8 @@ pub(crate) struct Chain {
     pub hinge: Vec3,
     /// From 0 to 1, how freely that joint bends: less where it is misplaced in the skin.
     pub flex: f32,
+    /// A creature's knee and hock, which stand in for the lower joint.
+    pub folds: Vec<([Link; 2], Fold)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -70,7 +76,8 @@ impl<'a> BodyModel<'a> {
         let mut nodes: Vec<_> = regions.iter().flat_map(|region| region.surface.nodes()).collect();
         nodes.sort_unstable();
         nodes.dedup();
-        Self { rig, chains: humanoid::chains(rig), regions, colliders, pairs, spares, nodes }
+        let chains = if rig.body.plan.is_creature() { creature::chains(rig) } else { humanoid::chains(rig) };
+        Self { rig, chains, regions, colliders, pairs, spares, nodes }
     }
 
     /// Whether a pair holds one of the spare props.

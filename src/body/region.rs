@@ -11,7 +11,7 @@ use crate::measure::soles::{Sole, is_sole};
 use crate::measure::timeline::quantile;
 use crate::rig::props::Prop;
 use crate::rig::surface::Surface;
-use crate::rig::{Role, Side};
+use crate::rig::{Bone, Role};
 
 /// A skull reaches this many times as far as most of its vertices, which are taken to be this far (m) from its centre
 /// or more.
@@ -60,6 +60,7 @@ pub(crate) struct Region {
 
 pub(super) fn partition(rig: &TargetRig, props: &[Prop], ignored: &[usize]) -> Vec<Region> {
     let (character, zones) = (rig.character, humanoid::zones(rig));
+    let is_humanoid = !rig.body.plan.is_creature();
     let mut prop_of: Vec<_> = character.meshes.iter().map(|mesh| vec![None; mesh.positions.len()]).collect();
     for (index, prop) in props.iter().enumerate() {
         prop.vertices.iter().for_each(|&(mesh, vertex)| prop_of[mesh][vertex] = Some(index as u16));
@@ -79,17 +80,22 @@ pub(super) fn partition(rig: &TargetRig, props: &[Prop], ignored: &[usize]) -> V
                         .is_some_and(|j| rig.joints[j].node == node && rig.joints[j].pivot.is_none())
                 };
                 let own = rig.body.tree.lineage(owner).take_while(|&node| !is_body(node));
-                mesh.skin.is_some() && own.count() > 1 && zone != Role::Hips && humanoid::is_core(zone)
+                is_humanoid
+                    && mesh.skin.is_some()
+                    && own.count() > 1
+                    && zone != Role::Hips
+                    && humanoid::is_core(zone)
             };
             let key = match (prop_of[index][vertex].map(|prop| &props[usize::from(prop)]), zone) {
                 (Some(prop), _) if prop.side().is_some() => (zone, Kind::Held, Some(prop.node)),
                 (Some(prop), _) if humanoid::is_core(zone) => (zone, Kind::Worn, Some(prop.node)),
-                (_, Role::LowerLeg(side)) if is_sole(&rig.anatomy, side, place().y) => {
-                    (Role::Foot(side), Kind::Skin, None)
-                }
-                (_, Role::UpperLeg(side)) if !rig.anatomy.segment(Role::LowerLeg(side)).real => {
-                    let is_foot = is_sole(&rig.anatomy, side, place().y);
-                    (if is_foot { Role::Foot(side) } else { zone }, Kind::Skin, None)
+                _ if let Some((leg, bone)) = zone.leg() => {
+                    let is_shin = bone != Bone::Upper || !rig.anatomy.segment(leg.role(Bone::Lower)).real;
+                    (
+                        if is_shin && is_sole(&rig.anatomy, leg, place().y) { leg.foot() } else { zone },
+                        Kind::Skin,
+                        None,
+                    )
                 }
                 (_, Role::UpperArm(side)) if rig.anatomy.is_past_missing_elbow(side, place()) => {
                     (Role::LowerArm(side), Kind::Skin, None)
@@ -101,16 +107,19 @@ pub(super) fn partition(rig: &TargetRig, props: &[Prop], ignored: &[usize]) -> V
             groups.entry((key, gives_way)).or_default().push((index, vertex));
         }
     }
-    let hat = groups.get_mut(&((Role::Head, Kind::Skin, None), false)).map(|head| take_hat(rig, head));
+    let hat = groups
+        .get_mut(&((Role::Head, Kind::Skin, None), false))
+        .filter(|_| is_humanoid)
+        .map(|head| take_hat(rig, head));
     if let Some(hat) = hat.filter(|hat| !hat.is_empty()) {
         groups.entry(((Role::Head, Kind::Worn, None), false)).or_default().extend(hat);
     }
-    for side in Side::BOTH {
-        groups.entry(((Role::Foot(side), Kind::Skin, None), false)).or_default();
+    for leg in rig.body.plan.legs() {
+        groups.entry(((leg.foot(), Kind::Skin, None), false)).or_default();
     }
     let region = |(((zone, kind, prop), gives_way), vertices): ((Key, bool), Vec<_>)| {
-        let surface = match zone {
-            Role::Foot(side) if vertices.is_empty() => Sole::stand_in(rig.body, &rig.anatomy, side),
+        let surface = match zone.leg() {
+            Some((leg, _)) if vertices.is_empty() => Sole::stand_in(rig.body, &rig.anatomy, leg),
             _ => Surface::of(character, vertices.iter().copied()),
         };
         // Points are grouped by their owners.

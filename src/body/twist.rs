@@ -43,7 +43,7 @@ pub(super) fn find(
     rest: &[Affine3A],
 ) -> Vec<(usize, Twist)> {
     let mut found = Vec::new();
-    for side in Side::BOTH {
+    for side in Side::BOTH.into_iter().filter(|_| !anatomy.plan.is_creature()) {
         let (arm, leg) = (Limb::arm(side).roles, Limb::leg(side).roles);
         for (roles, is_forearm) in
             [([arm[1], arm[2]], true), ([arm[0], arm[1]], false), ([leg[0], leg[1]], false)]

@@ -6,7 +6,7 @@ use super::motion::whole_anatomy;
 use super::report::{Checks, Excuse, Outcome, Reading};
 use super::{Blame, Case, Check, Finding, Flaw, Limit, Measure, Origin};
 use crate::measure::anatomy::BodyPart;
-use crate::rig::{Clip, Role};
+use crate::rig::{Bone, Clip, Role};
 
 /// The sections of a clip's facts that hold, by check, the figure of each flaw that came with its source, and where
 /// that is: `[node, first second, last second]`.
@@ -94,9 +94,8 @@ fn part(case: &Case, node: usize) -> Option<BodyPart> {
         BodyPart::Spine(_) => BodyPart::Spine(0),
         BodyPart::Neck(_) => BodyPart::Neck(0),
         BodyPart::Role(Role::LowerArm(side) | Role::Hand(side)) => BodyPart::Role(Role::UpperArm(side)),
-        BodyPart::Role(Role::LowerLeg(side) | Role::Foot(side) | Role::Toes(side)) => {
-            BodyPart::Role(Role::UpperLeg(side))
-        }
+        BodyPart::Role(role) if let Some((leg, _)) = role.leg() => BodyPart::Role(leg.role(Bone::Upper)),
+        BodyPart::Appendage(role, _) => BodyPart::Role(role),
         part => part,
     })
 }

@@ -6,7 +6,7 @@ use super::footing::{Footing, Hull, Low};
 use super::mesh::BodyMesh;
 use super::support::Support;
 use super::{Blame, Case, Check, Fault, Finding, Limit, Measure, Mutant};
-use crate::rig::{Role, Side};
+use crate::rig::Leg;
 
 /// Centimetres that a hat, hair or a cape may sink while the body is down. Artists let a fallen helmet sink this far.
 const WORN_CM: f32 = 17.0;
@@ -99,9 +99,9 @@ fn props(case: &Case, footing: &Footing) -> Finding {
 /// Where the deepest vertex is a sole's: how deep that sole would be if it lay flat under the same ankle.
 fn flat_boot(case: &Case, footing: &Footing, frame: usize) -> Option<String> {
     let (body, level, mesh) = (case.body?, footing.bottoms[frame].level, BodyMesh::of(case).ok()?);
-    let side = (0..2).find(|&side| footing.soles[side][frame] == level)?;
-    let ankle = body.joint(Role::Foot(Side::BOTH[side]))?;
-    let sole = Hull::of(case.subject, body).soles[side].lowest(&mesh.bind, Vec3::Y, f32::MAX)?.1;
+    let leg = footing.soles.iter().position(|sole| sole[frame] == level)?;
+    let ankle = body.joint(Leg::at(leg).foot())?;
+    let sole = Hull::of(case.subject, body).soles[leg].lowest(&mesh.bind, Vec3::Y, f32::MAX)?.1;
     let posed = mesh.player(case).at(footing.timeline.time(frame))[ankle].translation.y;
     let depth = 100.0 * (mesh.bind[ankle].translation.y - sole - posed).max(0.0);
     let cause = if depth > -50.0 * level { "the ankle is too low" } else { "the boot is tilted" };

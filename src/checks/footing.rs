@@ -16,7 +16,7 @@ use super::{Case, Finding, Subject};
 use crate::measure::timeline::Timeline;
 use crate::rig::rotations::flat;
 use crate::rig::surface::Surface;
-use crate::rig::{Body, Role, Side};
+use crate::rig::{Body, Leg};
 
 /// Vertices within this of a sole's lowest may be the ones that bear the weight.
 const BEARING: f32 = 0.01;
@@ -30,7 +30,7 @@ const SLIP: f32 = 0.2;
 
 /// The character's vertices, sorted by what it means when they touch the floor.
 pub(super) struct Hull {
-    pub soles: [Surface; 2],
+    pub soles: Vec<Surface>,
     /// The body but for its soles.
     rest: Surface,
     worn: Surface,
@@ -44,29 +44,32 @@ impl Hull {
         subject.shared(|| {
             let (mesh, anatomy) = (BodyMesh::shared(subject, body), anatomy(subject, body));
             let skeleton = &body.tree;
-            let feet = Side::BOTH.map(|side| anatomy.segment(Role::Foot(side)));
-            let in_foot: Vec<_> = (0..skeleton.len())
-                .map(|node| feet.iter().any(|foot| skeleton.is_under(node, foot.node)))
-                .collect();
+            let feet: Vec<_> = body.plan.legs().map(|leg| anatomy.segment(leg.foot())).collect();
+            let role = |node: usize| body.roles.iter().find(|(_, own)| **own == node).map(|(&role, _)| role);
+            let bones: Vec<_> =
+                (0..skeleton.len()).map(|node| skeleton.lineage(node).find_map(role)?.leg()).collect();
             // The bottom of a boot may be weighted to the shin, and an ankle may have been placed under the sole.
             let sole = |point: usize| {
-                let is_low = |side: &Side| mesh.rest[point].y < feet[*side as usize].place.y.max(0.03);
-                mesh.zones[point].leg().filter(|side| in_foot[mesh.owners[point] as usize] || is_low(side))
+                let leg = bones[mesh.owner(point as u32)]?.0.index();
+                let in_foot = skeleton.is_under(mesh.owner(point as u32), feet[leg].node)
+                    && (feet[leg].real || !body.plan.is_creature());
+                (in_foot || mesh.rest[point].y < feet[leg].place.y.max(0.03)).then_some(leg)
             };
+            let soles: Vec<_> = (0..mesh.rest.len()).map(sole).collect();
             let surface = |keep: &dyn Fn(usize) -> bool| {
                 Surface::new(subject.character, |at, vertex, _| {
                     mesh.index[at][vertex].is_some_and(|p| keep(p as usize))
                 })
             };
             let tiptoe = |point: usize| {
-                let ankle = feet[sole(point)? as usize].place;
+                let ankle = feet[soles[point]?].place;
                 Some(ankle.distance(mesh.rest[point].into()) - ankle.y)
             };
             Self {
                 tiptoe: (0..mesh.rest.len()).filter_map(tiptoe).fold(0.0, f32::max),
-                soles: Side::BOTH.map(|side| surface(&|point| sole(point) == Some(side))),
+                soles: (0..feet.len()).map(|leg| surface(&|point| soles[point] == Some(leg))).collect(),
                 rest: surface(&|point| {
-                    mesh.zones[point].is_body() && !mesh.worn[point] && sole(point).is_none()
+                    mesh.zones[point].is_body() && !mesh.worn[point] && soles[point].is_none()
                 }),
                 worn: surface(&|point| mesh.worn[point]),
                 held: surface(&|point| matches!(mesh.zones[point], Zone::Held(_))),
@@ -92,13 +95,13 @@ pub(super) struct Footing {
     /// Per frame, the lowest vertex of what is worn and of what is held, if it is under the floor.
     pub worn: Vec<Option<Low>>,
     pub held: Vec<Option<Low>>,
-    /// Per side and frame, the level of the sole's lowest vertex. Infinite for a leg with no mesh.
-    pub soles: [Vec<f32>; 2],
-    /// Per side and step, the speed over the ground of the stillest vertex that bears weight.
+    /// Per leg and frame, the level of the sole's lowest vertex. Infinite for a leg with no mesh.
+    pub soles: Vec<Vec<f32>>,
+    /// Per leg and step, the speed over the ground of the stillest vertex that bears weight.
     /// Infinite while the foot is in the air.
-    pub slips: [Vec<f32>; 2],
+    pub slips: Vec<Vec<f32>>,
     /// The same for the stillest point between those vertices, about which a spinning foot pivots.
-    pub skids: [Vec<f32>; 2],
+    pub skids: Vec<Vec<f32>>,
 }
 
 impl Footing {
@@ -107,7 +110,8 @@ impl Footing {
         let (mesh, posture, hull) = (BodyMesh::of(case)?, Posture::of(case)?, Hull::of(case.subject, body));
         Ok(case.shared(|| {
             let (stance, timeline) = (Stance::find(case, body, &motion), posture.timeline);
-            let (bottoms, worn, held, soles, slips, skids) = Default::default();
+            let (bottoms, worn, held) = Default::default();
+            let [soles, slips, skids] = [(); 3].map(|()| vec![Vec::new(); hull.soles.len()]);
             let mut footing =
                 Self { motion, posture, timeline, stance, bottoms, worn, held, soles, slips, skids };
             if footing.stance.ground_is_rough {
@@ -117,7 +121,7 @@ impl Footing {
             footing.scan(case, &mesh, &hull);
             if footing.stance.support == Support::Floor {
                 let has_footfalls = case.clip.facts.as_ref().is_some_and(|facts| !facts.footfalls.is_empty());
-                (0..2).for_each(|side| footing.add_resting_sole(side, has_footfalls));
+                (0..hull.soles.len()).for_each(|leg| footing.add_resting_sole(leg, has_footfalls));
             }
             footing
         }))
@@ -141,20 +145,20 @@ impl Footing {
                 Some(Low { level, node: surface.owners[point] })
             };
             let mut bottom = Low { level: f32::INFINITY, node: self.foot(0) };
-            for (side, sole) in hull.soles.iter().enumerate() {
+            for (leg, sole) in hull.soles.iter().enumerate() {
                 let low = under(sole, f32::INFINITY).unwrap_or(Low { level: f32::INFINITY, ..bottom });
                 bottom = if bottom.level <= low.level { bottom } else { low };
                 bearing.clear();
-                if frame < self.timeline.steps && (self.stance.down[side][frame] || low.level < TOUCHING) {
+                if frame < self.timeline.steps && (self.stance.down[leg][frame] || low.level < TOUCHING) {
                     velocities(sole, low.level, frames, self.timeline.dt(), |velocity| {
                         bearing.push(velocity - self.stance.ground);
                     });
                 }
                 let stillest =
                     bearing.iter().copied().min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-                self.soles[side].push(low.level);
-                self.slips[side].push(stillest.map_or(f32::INFINITY, Vec3::length));
-                self.skids[side].push(stillest.map_or(f32::INFINITY, |start| least_in_hull(&bearing, start)));
+                self.soles[leg].push(low.level);
+                self.slips[leg].push(stillest.map_or(f32::INFINITY, Vec3::length));
+                self.skids[leg].push(stillest.map_or(f32::INFINITY, |start| least_in_hull(&bearing, start)));
             }
             self.bottoms.push(under(&hull.rest, bottom.level).unwrap_or(bottom));
             self.worn.push(under(&hull.worn, 0.0));
@@ -163,15 +167,15 @@ impl Footing {
     }
 
     /// The mesh's own evidence of stance. Where the source is at hand, its foot may be meant to drag.
-    fn add_resting_sole(&mut self, side: usize, has_footfalls: bool) {
+    fn add_resting_sole(&mut self, leg: usize, has_footfalls: bool) {
         if self.motion.source.is_some() {
             return;
         }
-        let (timeline, slips, lying) = (self.timeline, &self.slips[side], &self.posture.lying);
+        let (timeline, slips, lying) = (self.timeline, &self.slips[leg], &self.posture.lying);
         let touches =
-            |frame: usize| self.soles[side][frame] < TOUCHING && slips[frame].is_finite() && !lying[frame];
+            |frame: usize| self.soles[leg][frame] < TOUCHING && slips[frame].is_finite() && !lying[frame];
         let slow: Vec<_> = timeline.frames().map(|frame| touches(frame) && slips[frame] < RESTS.0).collect();
-        let (down, resting) = (&mut self.stance.down[side], inner(&slow, 2, 2));
+        let (down, resting) = (&mut self.stance.down[leg], inner(&slow, 2, 2));
         for run in timeline.runs(&slow).into_iter().filter(|run| run.len() as f32 * timeline.dt() >= RESTS.1)
         {
             run.for_each(|frame| down[frame as usize] |= resting[frame as usize] && slow[frame as usize]);
@@ -199,8 +203,8 @@ impl Footing {
         median(&medians)
     }
 
-    pub fn foot(&self, side: usize) -> usize {
-        self.motion.anatomy.segment(Role::Foot(Side::BOTH[side])).node
+    pub fn foot(&self, leg: usize) -> usize {
+        self.motion.anatomy.segment(Leg::at(leg).foot()).node
     }
 
     /// The level of the body's lowest vertex in the whole clip.

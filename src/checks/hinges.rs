@@ -38,6 +38,9 @@ pub(super) const ELBOWS: Check = Check {
 /// Degrees past the joint's range.
 fn measure(case: &Case, check: &Check, limb: fn(Side) -> Limb) -> Finding {
     let Some(motion) = Motion::of(case) else { return NO_BODY };
+    if motion.anatomy.plan.is_creature() {
+        return folds(case, &motion);
+    }
     let limbs: Vec<_> =
         Side::BOTH.map(limb).into_iter().filter(|limb| is_whole(&motion.anatomy, limb)).collect();
     if !limbs.is_empty() && limbs.iter().all(|limb| built(&motion, limb) <= -BIRD) {
@@ -72,6 +75,22 @@ fn measure(case: &Case, check: &Check, limb: fn(Side) -> Limb) -> Finding {
         .into()
 }
 
+/// The same for a creature's knees and hocks. One that stands straight does not show which way it may fold.
+fn folds(case: &Case, motion: &Motion) -> Finding {
+    let (own, mut figure) = (&motion.canonical, None);
+    for fold in motion.anatomy.plan.legs().flat_map(|leg| motion.anatomy.folds(leg)) {
+        let ([above, below], node) =
+            (fold.roles.map(|role| &own.track(role).rotations), motion.anatomy.segment(fold.roles[1]).node);
+        for frame in own.timeline.frames() {
+            let angle = fold.angle([above[frame], below[frame]]).to_degrees();
+            let over =
+                (if fold.is_pillar() { angle.abs() - FOLDED } else { (angle - FOLDED).max(-angle) }).max(0.0);
+            figure.get_or_insert_with(|| case.figure(&KNEES)).raise(over, own.timeline.time(frame), node);
+        }
+    }
+    figure.map_or(Finding::NotApplicable("the rig has no such joints"), Finding::from)
+}
+
 /// Degrees by which the joint was bound bent backward, as a negative number, or else 0.
 fn built(motion: &Motion, limb: &Limb) -> f32 {
     let [upper, lower, _] = limb.roles.map(|role| motion.anatomy.segment(role));
@@ -94,6 +113,12 @@ fn bend(limb: &Limb, pointing: Vec3) -> (f32, f32) {
 fn bend_back(mutant: &mut Mutant, limb: fn(Side) -> Limb) {
     let (case, limb) = (mutant.case(), limb(Side::Left));
     let Some(motion) = Motion::of(&case) else { return };
+    if motion.anatomy.plan.is_creature() {
+        let mut folds = motion.anatomy.plan.legs().flat_map(|leg| motion.anatomy.folds(leg));
+        let Some(fold) = folds.find(|fold| !fold.is_pillar()) else { return };
+        let now = fold.angle(fold.roles.map(|role| motion.canonical.track(role).rotations[0]));
+        return mutant.turn(fold.roles[1], fold.hinge, |_| -60.0 - now.to_degrees());
+    }
     let (forward, straight) = bend(&limb, pointing(&motion, &limb, 0));
     let now = forward.atan2(straight).to_degrees() - built(&motion, &limb);
     let [_, middle, end] = limb.roles.map(|role| motion.anatomy.segment(role).node);

@@ -4,13 +4,12 @@ use glam::{Quat, Vec3};
 
 use super::footing::Footing;
 use super::mesh::{BodyMesh, Zone};
-use super::motion::{Motion, NO_BODY, is_whole};
+use super::motion::{Motion, NO_BODY};
 use super::posture::axis;
 use super::support::stepping_axis;
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant};
-use crate::measure::anatomy::Limb;
 use crate::measure::canonical::LEG;
-use crate::rig::{Role, Side};
+use crate::rig::{Body, Role};
 
 /// Seconds. No jump keeps a body off the floor for longer.
 const LONGEST_FLIGHT: f32 = 1.2;
@@ -72,22 +71,22 @@ pub(super) const UPRIGHT: Check = Check {
 /// The height that a standing sole is under for nine tenths of the time.
 fn feet(case: &Case, footing: &Footing) -> Finding {
     // Legs with no knees cannot both reach the floor.
-    let is_stiff = !is_whole(&footing.motion.anatomy, &Limb::leg(Side::Left));
+    let is_stiff = !case.body.is_some_and(Body::has_knees);
     // Nor need the feet of one who sits on it, and may have crossed them.
     let motion = &footing.motion.canonical;
     let is_seated = |frame: usize| {
         footing.posture.down[frame]
-            && motion.pelvis(frame).y - motion.between(Role::Foot, frame).y < ON_THE_FLOOR * LEG
+            && motion.pelvis(frame).y - motion.between(Role::Foot, frame).y < ON_THE_FLOOR * motion.stance()
     };
     let (mut heights, mut figure) = (Vec::new(), case.figure(&FEET));
-    for (side, down) in footing.stance.down.iter().enumerate() {
+    for (leg, down) in footing.stance.down.iter().enumerate() {
         let level = |frame: usize| match is_stiff || is_seated(frame) {
             true => footing.bottoms[frame].level,
-            false => footing.soles[side][frame],
+            false => footing.soles[leg][frame],
         };
         let standing = footing.timeline.frames().filter(|&frame| down[frame] && level(frame).is_finite());
         heights.extend(
-            standing.map(|frame| (100.0 * level(frame), footing.timeline.time(frame), footing.foot(side))),
+            standing.map(|frame| (100.0 * level(frame), footing.timeline.time(frame), footing.foot(leg))),
         );
     }
     let Some(last) = heights.len().checked_sub(1) else { return Finding::NotApplicable("no foot stands") };
@@ -125,7 +124,7 @@ fn lying(case: &Case, footing: &Footing) -> Finding {
     let (timeline, motion) = (footing.timeline, &footing.motion.canonical);
     let (last, before) = (timeline.steps, timeline.steps - timeline.steps_in(0.1));
     let is_at_rest = motion.pelvis(last).distance(motion.pelvis(before)) < 0.1 * LEG;
-    let is_level = axis(motion, last).y > -0.5;
+    let is_level = axis(motion, last).y > -0.5 || motion.plan.is_creature();
     let Some(mesh) =
         BodyMesh::of(case).ok().filter(|_| footing.posture.lying[last] && is_at_rest && is_level)
     else {
@@ -137,7 +136,10 @@ fn lying(case: &Case, footing: &Footing) -> Finding {
     for (point, position) in mesh.points.posed(world).enumerate() {
         let (zone, found) = (mesh.zones[point], (position.y, mesh.owner(point as u32)));
         let keep = |low: &mut Option<(f32, usize)>| *low = low.filter(|low| low.0 <= found.0).or(Some(found));
-        if zone.is_body() && zone.arm().is_none() && mesh.rest[point].y < LOWER_BODY {
+        if zone.is_body()
+            && zone.arm().is_none()
+            && (mesh.rest[point].y < LOWER_BODY || axis(motion, last).y < -0.5)
+        {
             keep(&mut lower);
         }
         if matches!(zone, Zone::Trunk | Zone::Thigh(_)) {
@@ -165,7 +167,8 @@ fn upright(case: &Case) -> Finding {
     // In a handstand, the hands are below the head.
     let is_inverted = |frame: usize| {
         axis(own, frame).y < -0.7
-            && own.between(Role::Hand, frame).y > own.head().positions[frame].y - 0.1 * LEG
+            && (own.plan.is_creature()
+                || own.between(Role::Hand, frame).y > own.head().positions[frame].y - 0.1 * LEG)
     };
     let inverted = own.timeline.frames().filter(|&frame| is_inverted(frame)).count();
     let (up, detail) = match stepping_axis(own) {

@@ -60,7 +60,7 @@ impl<'a> Leeway<'a> {
             }
             BodyPart::Role(Role::Foot(side)) => Group::Foot(side),
             // Upright, a leg reaches the floor by the pelvis's height, whatever its shape.
-            BodyPart::Role(Role::UpperLeg(_) | Role::LowerLeg(_)) => return 0.0,
+            BodyPart::Role(Role::UpperLeg(_) | Role::LowerLeg(_) | Role::Leg(..)) => return 0.0,
             _ => Group::Trunk,
         };
         let mut known = self.known.0.lock().unwrap_or_else(PoisonError::into_inner);

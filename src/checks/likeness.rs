@@ -17,12 +17,14 @@ use crate::measure::anatomy::{BodyPart, Limb};
 use crate::measure::canonical::{CanonicalMotion, LEG};
 use crate::rig::equipment::Kind;
 use crate::rig::rotations::{angle_between, arc, twist_about};
-use crate::rig::{Role, Side};
+use crate::rig::{Bone, Role, Side};
 
 /// A wrong alignment is there in every frame, so a few poses show it.
 const POSES: usize = 12;
 /// Degrees. Where no pass has moved a limb, all of its error is that of the aligned reference poses.
 const ALIGNED: f32 = 3.0;
+/// Degrees, for a creature's whole leg.
+const SWUNG: f32 = 18.0;
 /// A source whose pelvis is this high, in legs, has its legs stretched. Short legs cannot go as low as long ones.
 const STRETCHED: f32 = 0.9;
 const NO_SOURCE: Finding = Finding::NotApplicable("there is no unedited source to compare with");
@@ -130,7 +132,8 @@ struct Pair<'a> {
 
 /// Arms that hold one prop between them go where it does, and `prop-aim` judges that.
 fn free_limbs(case: &Case) -> Vec<Limb> {
-    Limb::all()[..if two_handed(case).is_some() { 2 } else { 4 }].to_vec()
+    let limbs = case.body.into_iter().flat_map(|body| body.plan.limbs());
+    limbs.take(if two_handed(case).is_some() { 2 } else { usize::MAX }).collect()
 }
 
 /// How far a two-handed prop points from where the source's right hand would point it.
@@ -154,6 +157,9 @@ fn aim(case: &Case) -> Finding {
 fn limbs(case: &Case, check: &Check, error: fn(Quat, Quat, Vec3) -> f32) -> Finding {
     let (Origin::Retargeted(_), Some(motion)) = (case.origin, Motion::of(case)) else { return NO_SOURCE };
     let Some(want) = &motion.source else { return NO_SOURCE };
+    if want.plan.is_creature() {
+        return footwork(case, &motion, want);
+    }
     let is_real = |&(limb, at): &(Limb, usize)| motion.anatomy.segment(limb.roles[at]).real;
     let bones = free_limbs(case).into_iter().flat_map(|limb| [(limb, 0), (limb, 1)]).filter(is_real);
     let pair = |(limb, at): (Limb, usize)| {
@@ -177,6 +183,27 @@ fn limbs(case: &Case, check: &Check, error: fn(Quat, Quat, Vec3) -> f32) -> Find
     };
     let limit = case.is_unsolved().then_some(ALIGNED);
     worst_mean(case, check, limit, &motion, bones.filter_map(pair).collect(), error)
+}
+
+/// A creature's legs have other bones than its source's, so each counts as one, from its top to its foot.
+fn footwork(case: &Case, motion: &Arc<Motion>, want: &CanonicalMotion) -> Finding {
+    let (own, scale) = (&motion.canonical, LEG / motion.anatomy.leg_length());
+    let swings: Vec<_> = own
+        .plan
+        .legs()
+        .map(|leg| (leg, scale * motion.anatomy.span(leg)))
+        .map(|(leg, span)| (leg, span, own.swings(leg, span)))
+        .collect();
+    let pairs = swings.iter().map(|(leg, span, got)| Pair {
+        part: BodyPart::Role(leg.role(Bone::Upper)),
+        node: motion.anatomy.segment(leg.role(Bone::Upper)).node,
+        want: want.swings(*leg, *span).into(),
+        got,
+        bone: span.normalize_or(Vec3::NEG_Y),
+    });
+    worst_mean(case, &DIRECTION, Some(SWUNG), motion, pairs.collect(), |want, got, bone| {
+        apart(want, got, bone)[0]
+    })
 }
 
 /// `parts` gives the same segments of either motion.
@@ -267,9 +294,12 @@ fn pelvis(case: &Case) -> Finding {
         case.body.map_or(0.0, |body| Hull::of(case.subject, body).tiptoe) / motion.anatomy.leg_length();
     let [wanted_floor, floor] =
         [want, got].map(|motion| Steps::find(motion, Vec3::Y).level + motion.ankle_height);
+    // 1 as it stands.
+    let tall = |motion: &CanonicalMotion, frame: usize, floor: f32| {
+        (motion.pelvis(frame).y - floor + (LEG - motion.stance())) / LEG
+    };
     for frame in got.timeline.frames().filter(|&frame| !posture.fallen[frame]) {
-        let (wanted, height) =
-            ((want.pelvis(frame).y - wanted_floor) / LEG, (got.pelvis(frame).y - floor) / LEG);
+        let (wanted, height) = (tall(want, frame, wanted_floor), tall(got, frame, floor));
         let error = (wanted - height).max(height - tiptoe - if wanted > STRETCHED { wanted } else { 1.0 });
         // The higher a leap, the more it may be scaled.
         figure.raise(
@@ -300,7 +330,7 @@ fn squat(mutant: &mut Mutant) {
     let (Some(body), Some(motion)) = (mutant.original.body, Motion::of(&mutant.case())) else { return };
     let (leg, own) = (motion.anatomy.leg_length() * 100.0 * body.cm(), &motion.canonical);
     let skeleton = &mutant.original.character.skeleton;
-    for foot in Side::BOTH.map(|side| motion.anatomy.segment(Role::Foot(side)).node) {
+    for foot in body.plan.legs().map(|leg| motion.anatomy.segment(leg.foot()).node) {
         let (case, parent) = (mutant.case(), skeleton.parent(foot));
         let player = std::cell::RefCell::new(case.player(parent));
         mutant.edit(foot, |time, local| {

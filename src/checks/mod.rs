@@ -102,6 +102,9 @@ const GENERAL: &[Check] = &[
 /// Those of equipped props, of secondary motion and of pairs.
 const STAGED: &[Check] = &[grip::CHECK, likeness::AIM, pops::SECONDARY, partner::GAP, partner::CROSS];
 
+/// Those that need arms, or a standard pose.
+const HUMANOID: &[Check] = &[hinges::ELBOWS, wrists::CHECK, ranges::WRISTS, likeness::ROLL];
+
 /// Every check, in the order of the report.
 pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
     [GENERAL, contact::CHECKS, spring::CHECKS, STAGED].into_iter().flatten()

@@ -10,9 +10,9 @@ use crate::measure::canonical::CanonicalMotion;
 use crate::measure::source_rig::SourceRig;
 use crate::measure::timeline::Timeline;
 use crate::rig::rotations::rotation_of;
-use crate::rig::{Body, Role};
+use crate::rig::{Body, Bone, Leg, Role};
 
-pub(super) const NO_BODY: Finding = Finding::NotApplicable("it is not a biped");
+pub(super) const NO_BODY: Finding = Finding::NotApplicable("it maps to no body");
 
 pub(super) struct WholeAnatomy(pub Arc<Anatomy>);
 
@@ -57,8 +57,10 @@ impl Motion {
     /// The turns of each segment that the rig really has, with its node. Toes are left out: they flick.
     pub fn joints(&self) -> impl Iterator<Item = (usize, &[Quat])> {
         let all = self.anatomy.segments.iter().zip(&self.canonical.tracks);
-        all.filter(|(segment, _)| segment.real && !matches!(segment.part, BodyPart::Role(Role::Toes(_))))
-            .map(|(segment, track)| (segment.node, &track.rotations[..]))
+        all.filter(|(segment, _)| {
+            segment.real && !matches!(segment.part, BodyPart::Role(role) if role.is_digit())
+        })
+        .map(|(segment, track)| (segment.node, &track.rotations[..]))
     }
 }
 
@@ -77,7 +79,7 @@ fn beside(Source { source_rig, clip }: Source, result: &CanonicalMotion) -> Cano
 }
 
 pub(super) fn is_whole(anatomy: &Anatomy, limb: &Limb) -> bool {
-    limb.roles.iter().all(|&role| anatomy.segment(role).real)
+    limb.roles.iter().all(|&role| anatomy.find(role).is_some_and(|segment| segment.real))
 }
 
 /// The turn from one rotation to another as a vector: its axis, times the chord of half its angle.
@@ -93,10 +95,21 @@ pub(super) fn degrees(step: f32) -> f32 {
     2.0 * step.min(1.0).asin().to_degrees()
 }
 
+/// A fault that breaks a humanoid's arm breaks a creature's foremost leg.
+pub(super) fn stand_in(body: &Body, role: Role) -> Role {
+    match role {
+        Role::UpperArm(side) if body.plan.is_creature() => {
+            Leg { pair: body.plan.pairs() - 1, side }.role(Bone::Upper)
+        }
+        role => role,
+    }
+}
+
 impl Mutant<'_> {
     /// Turns a segment by `degrees(seconds)` about an axis of the standard pose, with all that it carries.
     pub(super) fn turn(&mut self, role: Role, axis: Vec3, degrees: impl Fn(f32) -> f32) {
         let Some(body) = self.original.body else { return };
+        let role = stand_in(body, role);
         let (anatomy, node) = (whole_anatomy(self.original, body), body.joint(role));
         // The head and the chest are links of chains, and go by no role.
         let link = anatomy.segments.iter().find(|segment| Some(segment.node) == node);

@@ -8,7 +8,7 @@ use crate::measure::anatomy::{BodyPart, Limb};
 use crate::measure::timeline::Timeline;
 use crate::rig::role::Finger;
 use crate::rig::rotations::{arc, rotation_of, twist_about};
-use crate::rig::{Role, Side};
+use crate::rig::{Bone, Leg, Role, Side};
 
 /// Degrees from the standard pose: about the bone, and of its swing forward, backward and sideways.
 #[derive(Clone, Copy)]
@@ -31,6 +31,8 @@ const HAND: Range = Range { twist: 180.0, forward: 90.0, backward: 90.0, sideway
 const FINGER: Range = Range { twist: 60.0, forward: 130.0, backward: 50.0, sideways: 60.0 };
 /// Rigs disagree on how a thumb lies at rest.
 const THUMB: Range = Range { twist: 110.0, forward: 110.0, backward: 110.0, sideways: 110.0 };
+/// A creature's joints are measured from its stance, and animals differ too much for more than one range.
+const CREATURE: Range = Range { twist: 110.0, forward: 140.0, backward: 140.0, sideways: 120.0 };
 /// Frames of the 60 Hz timeline from one look at the fingers to the next.
 const EVERY: usize = 4;
 
@@ -60,7 +62,7 @@ pub(super) const SPINE: Check = Check {
 
 pub(super) const HIPS: Check = Check {
     id: "hip-joints",
-    measure: Measure::Clip(|case| limbs(case, &HIPS, |side| vec![(Role::Hips, Role::UpperLeg(side), THIGH)])),
+    measure: Measure::Clip(|case| limbs(case, &HIPS, |leg| vec![(Role::Hips, leg.role(Bone::Upper), THIGH)])),
     fault: Fault {
         name: "a leg that is backward",
         plant: |mutant| turn_round(mutant, |_| BodyPart::Role(Role::UpperLeg(Side::Left))),
@@ -71,8 +73,8 @@ pub(super) const HIPS: Check = Check {
 pub(super) const ANKLES: Check = Check {
     id: "ankles",
     measure: Measure::Clip(|case| {
-        limbs(case, &ANKLES, |s| {
-            vec![(Role::LowerLeg(s), Role::Foot(s), FOOT), (Role::Foot(s), Role::Toes(s), TOES)]
+        limbs(case, &ANKLES, |leg| {
+            vec![(leg.role(Bone::Lower), leg.foot(), FOOT), (leg.foot(), leg.role(Bone::Toes), TOES)]
         })
     }),
     fault: Fault {
@@ -85,7 +87,7 @@ pub(super) const ANKLES: Check = Check {
 pub(super) const WRISTS: Check = Check {
     id: "wrist-bend",
     measure: Measure::Clip(|case| {
-        limbs(case, &WRISTS, |side| vec![(Role::LowerArm(side), Role::Hand(side), HAND)])
+        limbs(case, &WRISTS, |Leg { side, .. }| vec![(Role::LowerArm(side), Role::Hand(side), HAND)])
     }),
     fault: Fault {
         name: "a hand folded onto its forearm",
@@ -117,6 +119,7 @@ impl Range {
 /// Holds the segment `child` against `parent`, both indices into the anatomy.
 fn hold(figure: &mut Figure, motion: &Motion, [parent, child]: [usize; 2], range: Range, bone: Vec3) {
     let (tracks, node) = (&motion.canonical.tracks, motion.anatomy.segments[child].node);
+    let range = if motion.anatomy.plan.is_creature() { CREATURE } else { range };
     for (frame, (from, to)) in tracks[parent].rotations.iter().zip(&tracks[child].rotations).enumerate() {
         let turn = from.conjugate() * *to;
         // Most poses are well inside every range.
@@ -141,13 +144,15 @@ fn chain(case: &Case, check: &Check, is_link: fn(BodyPart) -> bool, range: Range
 
 const NO_JOINTS: Finding = Finding::NotApplicable("the rig has no such joints");
 
-fn limbs(case: &Case, check: &Check, joints: fn(Side) -> Vec<(Role, Role, Range)>) -> Finding {
+fn limbs(case: &Case, check: &Check, joints: fn(Leg) -> Vec<(Role, Role, Range)>) -> Finding {
     let Some(motion) = Motion::of(case) else { return NO_BODY };
     let mut figure = None;
-    for (parent, child, range) in Side::BOTH.into_iter().flat_map(joints) {
+    for (parent, child, range) in motion.anatomy.plan.legs().flat_map(joints) {
         if motion.anatomy.segment(child).real {
             let bone = if let Role::Hand(side) = child { Limb::arm(side).direction } else { Vec3::NEG_Y };
-            let pair = [parent, child].map(|role| motion.canonical.index(role));
+            let mut pair = [parent, child].map(|role| motion.canonical.index(role));
+            // A cannon may come between.
+            pair[0] = if parent == Role::Hips { pair[0] } else { pair[1] - 1 };
             hold(figure.get_or_insert_with(|| case.figure(check)), &motion, pair, range, bone);
         }
     }

@@ -118,6 +118,10 @@ pub(super) fn judge(
     let rule = setup.criteria.rule(check.id, name);
     let finding = if rule == Some(Rule::Off) {
         Finding::NotApplicable("turned off in the criteria")
+    } else if setup.body.is_some_and(|body| body.plan.is_creature())
+        && super::HUMANOID.iter().any(|own| own.id == check.id)
+    {
+        Finding::NotApplicable("it is no humanoid")
     } else {
         measure()
     };

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::keys::keys;
 use super::mesh::{BodyMesh, HIDDEN};
-use super::motion::NO_BODY;
+use super::motion::{NO_BODY, stand_in};
 use super::{Blame, Case, Check, Fault, Finding, Limit, Measure, Mutant};
 use crate::rig::{Property, Role, Side};
 
@@ -58,7 +58,7 @@ fn measure(case: &Case) -> Finding {
 }
 
 fn scale(mutant: &mut Mutant, role: Role, by: f32) {
-    if let Some(node) = mutant.original.body.and_then(|body| body.joint(role)) {
+    if let Some(node) = mutant.original.body.and_then(|body| body.joint(stand_in(body, role))) {
         mutant.edit(node, |_, local| local.scale *= by);
     }
 }

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::footing::Footing;
-use super::motion::is_whole;
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant};
-use crate::measure::anatomy::Limb;
 use crate::measure::canonical::LEG;
-use crate::rig::Side;
+use crate::rig::Body;
 
 /// From this pace on, in leg lengths a second, a foot is never quite still, and the default limits are doubled.
 const RUNNING: f32 = 2.7;
@@ -38,7 +36,7 @@ pub(super) const PEAK: Check = Check {
 
 fn standing(case: &Case) -> Result<Arc<Footing>, Finding> {
     let footing = Footing::on_floor(case, true)?;
-    if !is_whole(&footing.motion.anatomy, &Limb::leg(Side::Left)) {
+    if !case.body.is_some_and(Body::has_knees) {
         return Err(Finding::NotApplicable("legs with no knees or ankles cannot hold a foot still"));
     }
     if footing.timeline.duration == 0.0 { Err(NO_FOOT) } else { Ok(footing) }
@@ -46,22 +44,23 @@ fn standing(case: &Case) -> Result<Arc<Footing>, Finding> {
 
 const NO_FOOT: Finding = Finding::NotApplicable("no foot stands");
 
-/// Each side and step in which a foot stands.
+/// Each leg and step in which a foot stands.
 fn steps(footing: &Footing) -> impl Iterator<Item = (usize, usize)> {
-    let all = (0..2).flat_map(|side| footing.timeline.frames().map(move |frame| (side, frame)));
-    all.filter(|&(side, frame)| footing.stance.down[side][frame] && footing.slips[side][frame].is_finite())
+    let all =
+        (0..footing.soles.len()).flat_map(|leg| footing.timeline.frames().map(move |frame| (leg, frame)));
+    all.filter(|&(leg, frame)| footing.stance.down[leg][frame] && footing.slips[leg][frame].is_finite())
 }
 
 fn fastest(
     case: &Case,
     check: &Check,
     footing: &Footing,
-    speeds: &[Vec<f32>; 2],
+    speeds: &[Vec<f32>],
     steps: &[(usize, usize)],
 ) -> Figure {
     let (mut figure, timeline) = (case.figure(check), footing.timeline);
-    for &(side, frame) in steps {
-        figure.raise(100.0 * speeds[side][frame], timeline.time(frame), footing.foot(side));
+    for &(leg, frame) in steps {
+        figure.raise(100.0 * speeds[leg][frame], timeline.time(frame), footing.foot(leg));
     }
     let pace = footing.motion.canonical.travel().length() / timeline.duration / LEG
         + footing.stance.ground.length() / footing.motion.anatomy.leg_length();
@@ -78,13 +77,15 @@ fn peak(case: &Case, footing: &Footing) -> Finding {
 fn mean(case: &Case, footing: &Footing) -> Finding {
     let (timeline, own) = (footing.timeline, &footing.motion.canonical);
     let (down, slips) = (&footing.stance.down, &footing.slips);
+    let stillest = |frame: usize| {
+        (0..slips.len()).min_by(|&a, &b| slips[a][frame].total_cmp(&slips[b][frame])).unwrap_or(0)
+    };
     // A foot that slides fast is not found standing, yet it is on the floor.
     let is_carried = |frame: usize| {
-        let is_up = || own.pelvis(frame).y > 0.6 * LEG && !footing.posture.lying[frame];
+        let is_up = || own.pelvis(frame).y > 0.6 * own.stance() && !footing.posture.lying[frame];
         let flies = || footing.stance.steps.lift[frame] > FLIGHT;
-        !down[0][frame]
-            && !down[1][frame]
-            && slips[0][frame].min(slips[1][frame]).is_finite()
+        down.iter().all(|down| !down[frame])
+            && slips[stillest(frame)][frame].is_finite()
             && is_up()
             && !flies()
     };
@@ -92,14 +93,14 @@ fn mean(case: &Case, footing: &Footing) -> Finding {
     for run in timeline.runs(&timeline.frames().map(is_carried).collect::<Vec<_>>()) {
         if run.len() as f32 * timeline.dt() >= CARRIED {
             let frames = run.map(|frame| frame as usize);
-            steps.extend(frames.map(|frame| (usize::from(slips[1][frame] < slips[0][frame]), frame)));
+            steps.extend(frames.map(|frame| (stillest(frame), frame)));
         }
     }
     if steps.is_empty() {
         return NO_FOOT;
     }
     let figure = fastest(case, &MEAN, footing, slips, &steps);
-    let sum: f64 = steps.iter().map(|&(side, frame)| f64::from(100.0 * slips[side][frame])).sum();
+    let sum: f64 = steps.iter().map(|&(leg, frame)| f64::from(100.0 * slips[leg][frame])).sum();
     let peak = format!("{:.1} cm/s at its fastest", figure.value);
     Figure { value: (sum / steps.len() as f64) as f32, ..figure }.with(peak).into()
 }

@@ -9,13 +9,13 @@ use super::steps::Steps;
 use super::support::Support;
 use crate::ClipFacts;
 use crate::measure::timeline::Timeline;
-use crate::rig::{Body, Side};
+use crate::rig::{Body, Leg};
 
 pub(super) struct Stance {
     pub steps: Steps,
     pub support: Support,
-    /// Per side and frame, whether the foot stands through the step that starts there, and the steps either side.
-    pub down: [Vec<bool>; 2],
+    /// Per leg and frame, whether the foot stands through the step that starts there, and the steps either side.
+    pub down: Vec<Vec<bool>>,
     /// How the ground moves under a clip that plays in place, in m/s of body space.
     pub ground: Vec3,
     /// Whether `ground` is a guess that the soles would better.
@@ -30,16 +30,20 @@ impl Stance {
         let steps = Steps::find(motion.source.as_ref().unwrap_or(own), Vec3::Y);
         let support = Support::find(case, motion, &steps);
         let facts = case.clip.facts.as_ref();
-        let down = Side::BOTH.map(|side| {
-            let stored =
-                facts.map_or(vec![false; timeline.steps + 1], |facts| footfalls(facts, side, timeline));
-            // Closing a loop shifts a source's time a little, and a result's own feet are judged by their stillness.
-            let (seen, stored) = (inner(&steps.down[side as usize], 2, 2), inner(&stored, 1, 2));
-            let stands = |step: usize| {
-                support == Support::Floor && step < timeline.steps && (seen[step] || stored[step])
-            };
-            timeline.frames().map(stands).collect()
-        });
+        let down = body
+            .plan
+            .legs()
+            .map(|leg| {
+                let stored =
+                    facts.map_or(vec![false; timeline.steps + 1], |facts| footfalls(facts, leg, timeline));
+                // Closing a loop shifts a source's time a little, and a result's own feet are judged by their stillness.
+                let (seen, stored) = (inner(&steps.down[leg.index()], 2, 2), inner(&stored, 1, 2));
+                let stands = |step: usize| {
+                    support == Support::Floor && step < timeline.steps && (seen[step] || stored[step])
+                };
+                timeline.frames().map(stands).collect()
+            })
+            .collect();
         let (ground, ground_is_rough) =
             match facts.filter(|facts| facts.planted || !facts.footfalls.is_empty()) {
                 // A planted clip is held to the speed that it tells the game.
@@ -62,11 +66,11 @@ impl Stance {
 }
 
 /// Per frame, whether a stored footfall covers it.
-fn footfalls(facts: &ClipFacts, side: Side, timeline: Timeline) -> Vec<bool> {
+fn footfalls(facts: &ClipFacts, leg: Leg, timeline: Timeline) -> Vec<bool> {
     let mut contact = vec![false; timeline.steps + 1];
     let frame =
         |time: f32, slack: f32| ((time / timeline.dt() + slack).ceil() as usize).min(timeline.steps + 1);
-    for footfall in facts.footfalls.iter().filter(|footfall| footfall.foot == side) {
+    for footfall in facts.footfalls.iter().filter(|footfall| footfall.leg() == leg) {
         let (first, past) = (frame(footfall.start_s, -0.01), frame(footfall.end_s, 0.01));
         if footfall.start_s <= footfall.end_s {
             contact[first.min(past)..past].fill(true);

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::posture::axis;
 use crate::measure::canonical::{CanonicalMotion, LEG};
 use crate::measure::timeline::quantile;
-use crate::rig::{Role, Side};
+use crate::rig::{Bone, Leg, Role, Side};
 
 /// Metres. A joint that stands is this near its own lowest, and the sole under it this near the lowest sole.
 const LOW: (f32, f32) = (0.035, 0.05);
@@ -21,13 +21,13 @@ const ON_FEET: f32 = 0.6;
 
 /// In the motion's own space.
 pub(super) struct Steps {
-    /// Per side and frame, whether the foot stands through the step that starts there.
-    pub down: [Vec<bool>; 2],
+    /// Per leg and frame, whether the foot stands through the step that starts there.
+    pub down: Vec<Vec<bool>>,
     /// How the ground moves under a clip that plays in place.
     pub ground: Vec3,
     /// Metres a second over the ground.
     pub pace: f32,
-    /// The level of the lowest sole, and per frame how far the lower of the two is above that.
+    /// The level of the lowest sole, and per frame how far the lowest is above that.
     pub level: f32,
     pub lift: Vec<f32>,
     /// Seconds for which a foot bears weight beyond doubt: it is flat and level, or does not move at all.
@@ -36,7 +36,7 @@ pub(super) struct Steps {
 
 /// An ankle or a toe joint.
 struct Marker<'a> {
-    side: usize,
+    leg: Leg,
     positions: &'a [Vec3],
     /// Per frame, the level of the sole under it.
     levels: Vec<f32>,
@@ -46,39 +46,37 @@ struct Marker<'a> {
 impl Steps {
     pub fn find(motion: &CanonicalMotion, up: Vec3) -> Self {
         let (timeline, dt) = (motion.timeline, motion.timeline.dt());
-        let marker = |side: Side, role: Role, height: f32| {
-            let positions = &motion.track(role).positions[..];
+        let marker = |leg: Leg, bone: Bone, height: f32| {
+            let positions = &motion.track(leg.role(bone)).positions[..];
             let levels: Vec<_> = positions.iter().map(|position| position.dot(up) - height).collect();
             let lowest = quantile(levels.iter().copied(), 0.02).unwrap_or(0.0);
-            Marker { side: side as usize, positions, levels, lowest }
+            Marker { leg, positions, levels, lowest }
         };
-        let both = |side| {
-            [
-                marker(side, Role::Foot(side), motion.ankle_height),
-                marker(side, Role::Toes(side), motion.toe_height),
-            ]
+        let both = |leg: Leg| {
+            let [ankle, toe] = motion.sole_heights(leg);
+            [marker(leg, Bone::Foot, ankle), marker(leg, Bone::Toes, toe)]
         };
-        let markers: Vec<_> = Side::BOTH.into_iter().flat_map(both).collect();
+        let markers: Vec<_> = motion.plan.legs().flat_map(both).collect();
         let level = markers.iter().map(|marker| marker.lowest).fold(f32::MAX, f32::min);
         let on_feet: Vec<_> = timeline.frames().map(|frame| axis(motion, frame).dot(up) > ON_FEET).collect();
 
-        // The side, step and velocity of each marker that is low.
+        // The leg, step and velocity of each marker that is low.
         let mut lows = Vec::new();
-        for Marker { side, positions, levels, lowest } in &markers {
+        for Marker { leg, positions, levels, lowest } in &markers {
             let ceiling = (lowest + LOW.0).min(level + LOW.1);
             let steps = (0..timeline.steps).filter(|&step| on_feet[step] && levels[step] < ceiling);
-            lows.extend(steps.map(|step| (*side, step, (positions[step + 1] - positions[step]) / dt)));
+            lows.extend(steps.map(|step| (*leg, step, (positions[step + 1] - positions[step]) / dt)));
         }
         let travel = (motion.pelvis(timeline.steps) - motion.pelvis(0)).reject_from_normalized(up).length();
         let ground = if travel > TRAVELS { Vec3::ZERO } else { treadmill(&lows).reject_from_normalized(up) };
         let pace = if travel > TRAVELS { travel / timeline.duration } else { ground.length() };
 
-        let (mut down, mut bears) = ([0; 2].map(|_| vec![false; on_feet.len()]), vec![false; on_feet.len()]);
-        for (side, step, velocity) in lows.into_iter().filter(|low| low.2.distance(ground) < tolerance(pace))
-        {
-            let sole = motion.track(Role::Foot(Side::BOTH[side])).rotations[step] * Vec3::Y;
+        let (mut down, mut bears) =
+            (vec![vec![false; on_feet.len()]; markers.len() / 2], vec![false; on_feet.len()]);
+        for (leg, step, velocity) in lows.into_iter().filter(|low| low.2.distance(ground) < tolerance(pace)) {
+            let sole = motion.track(leg.foot()).rotations[step] * Vec3::Y;
             let is_flat = sole.dot(up) > FLAT.0 && velocity.dot(up).abs() < FLAT.1;
-            down[side][step] = true;
+            down[leg.index()][step] = true;
             bears[step] |= is_flat || velocity.length() < 0.2 * FLAT.1;
         }
         // Two flat, still feet side by side stand, however far above the clip's lowest they are.
@@ -99,7 +97,7 @@ impl Steps {
 
     /// For a body that covers ground on each foot in turn, the part of the time for which one is down. Otherwise 0.
     pub fn duty(&self) -> f32 {
-        let [left, right] = self.down.each_ref().map(|down| down.iter().filter(|&&down| down).count());
+        let [left, right] = [0, 1].map(|side| self.down[side].iter().filter(|&&down| down).count());
         let either = self.down[0].iter().zip(&self.down[1]).filter(|(left, right)| **left || **right).count();
         let both = left + right - either;
         let (left, right) = (left - both, right - both);
@@ -113,7 +111,7 @@ fn tolerance(pace: f32) -> f32 {
 }
 
 /// The commonest velocity of the low markers, if both feet share it: one alone is sliding.
-fn treadmill(lows: &[(usize, usize, Vec3)]) -> Vec3 {
+fn treadmill(lows: &[(Leg, usize, Vec3)]) -> Vec3 {
     const MOST_TRIED: usize = 48;
     let near = |centre: Vec3| {
         let radius = 1.2 * tolerance(centre.length());
@@ -122,7 +120,7 @@ fn treadmill(lows: &[(usize, usize, Vec3)]) -> Vec3 {
     let tried = lows.iter().step_by(lows.len() / MOST_TRIED + 1).map(|low| low.2);
     let Some(densest) = tried.max_by_key(|&centre| near(centre).count()) else { return Vec3::ZERO };
     let velocity = median(&near(densest).map(|low| low.2).collect::<Vec<_>>()).unwrap_or(densest);
-    let [left, right] = [0, 1].map(|side| near(velocity).filter(|low| low.0 == side).count());
+    let [left, right] = Side::BOTH.map(|side| near(velocity).filter(|low| low.0.side == side).count());
     if velocity.length() > 1.2 * STILL && 8 * left.min(right) > left.max(right) {
         velocity
     } else {

@@ -12,13 +12,13 @@ use super::{Check, Company, Figure, Job};
 use crate::Result;
 use crate::formats::criteria::{Criteria, Rule};
 use crate::measure::source_rig::SourceRig;
-use crate::rig::{Body, Character, Clip, Role, Sampler, Side, Transform};
+use crate::rig::{Body, Character, Clip, Sampler, Transform};
 
 /// A character and the terms on which its clips are judged.
 #[derive(Clone, Copy)]
 pub(crate) struct Setup<'a> {
     pub character: &'a Character,
-    /// `None` where it is no biped.
+    /// `None` where it has no body that maps.
     pub body: Option<&'a Body>,
     /// Meshes that do not count, by index.
     pub ignored: &'a [usize],
@@ -178,12 +178,9 @@ impl<'a> Case<'a> {
 
     /// Whether clipwright left feet unplanted that it could have planted, as it does only when told to.
     pub(super) fn is_unsolved(&self) -> bool {
-        let has_knees = |body: &Body| {
-            body.joint(Role::LowerLeg(Side::Left)).and(body.joint(Role::Foot(Side::Left))).is_some()
-        };
         let facts = self.clip.facts.as_ref();
         facts.is_some_and(|facts| !facts.planted && !facts.footfalls.is_empty())
-            && self.body.is_some_and(has_knees)
+            && self.body.is_some_and(Body::has_knees)
     }
 
     /// When the game deals this clip's damage, by the criteria.

@@ -10,7 +10,7 @@ use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant, 
 use crate::measure::anatomy::{Anatomy, BodyPart, Limb};
 use crate::measure::timeline::Timeline;
 use crate::rig::map::beside_hand;
-use crate::rig::{Body, Interpolation, Property, Role, Sampler, Side, Transform};
+use crate::rig::{Body, Bone, Interpolation, Property, Role, Sampler, Side, Transform};
 
 pub(super) const BONES: Check = Check {
     id: "bone-translations",
@@ -75,9 +75,10 @@ fn fixed(subject: &Subject, body: &Body) -> Arc<Fixed> {
 fn loose(subject: &Subject, anatomy: &Anatomy) -> Vec<[usize; 2]> {
     let hips = anatomy.segments[0].node;
     let pairs = anatomy.segments.windows(2).map(|pair| match pair[1].part {
-        BodyPart::Role(Role::UpperLeg(_) | Role::Shoulder(_) | Role::UpperArm(_)) | BodyPart::Neck(0) => {
-            [hips, pair[1].node]
-        }
+        BodyPart::Role(Role::Shoulder(_) | Role::UpperArm(_))
+        | BodyPart::Neck(0)
+        | BodyPart::Appendage(_, 0) => [hips, pair[1].node],
+        BodyPart::Role(role) if role.is_bone(Bone::Upper) => [hips, pair[1].node],
         _ => [pair[0].node, pair[1].node],
     });
     pairs.filter(|&[before, node]| !subject.character.skeleton.is_under(node, before)).collect()
@@ -154,7 +155,15 @@ fn detached_limbs(subject: &Subject, anatomy: &Anatomy) -> Vec<Limb> {
         let [_, middle, end] = limb.roles.map(|role| anatomy.segment(role).node);
         !subject.character.skeleton.is_under(end, middle)
     };
-    Limb::all().into_iter().filter(is_detached).collect()
+    // The foot of a leg with a cannon hangs from that.
+    let lowest = |limb: Limb| {
+        let cannon = limb.roles[0]
+            .leg()
+            .map(|(leg, _)| leg.role(Bone::Cannon))
+            .filter(|&role| anatomy.find(role).is_some());
+        Limb { roles: [limb.roles[0], cannon.unwrap_or(limb.roles[1]), limb.roles[2]], ..limb }
+    };
+    anatomy.plan.limbs().map(lowest).filter(is_detached).collect()
 }
 
 /// The farthest that a detached foot or hand gets from the end of its shin or forearm.

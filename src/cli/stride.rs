@@ -7,7 +7,7 @@ use super::console::table;
 use crate::{ClipStride, Result, Side, StrideOptions, StrideReport};
 
 /// A longer list of footfalls is cut short in the table.
-const FOOTFALLS_SHOWN: usize = 6;
+const FOOTFALLS_SHOWN: usize = 8;
 
 /// Measure stride, speed, heading and footfalls, travelling or in place
 #[derive(clap::Args)]
@@ -54,13 +54,17 @@ fn lines(report: &StrideReport) -> Vec<String> {
 
 fn row(clip: &ClipStride) -> Vec<String> {
     let stride = if clip.gait { format!("{:.3} m", clip.stride_m) } else { "no gait".to_owned() };
-    let mut row = vec![clip.name.clone(), stride];
+    let mut row =
+        vec![clip.name.clone(), clip.gait_name.map_or(stride.clone(), |name| format!("{stride} {name}"))];
     if let Some(heading) = clip.heading_deg {
         row.extend([format!("{:.3} m/s", clip.speed_m_s), format!("{:.0}°", heading.round() + 0.0)]);
     }
     if clip.gait {
         let phases = clip.footfalls.iter().take(FOOTFALLS_SHOWN).map(|fall| {
-            format!("{} {:.2}", if fall.footfall.foot == Side::Left { "L" } else { "R" }, fall.phase)
+            let side = if fall.footfall.foot == Side::Left { "L" } else { "R" };
+            let pair =
+                if fall.footfall.pair > 0 { (fall.footfall.pair + 1).to_string() } else { String::new() };
+            format!("{side}{pair} {:.2}", fall.phase)
         });
         let more = (clip.footfalls.len() > FOOTFALLS_SHOWN).then(|| "…".to_owned());
         row.extend([

@@ -40,6 +40,7 @@ pub(crate) struct MapFile {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RigMap {
+    body: Option<Kind>,
     up: Option<Value>,
     forward: Option<Value>,
     floor: Option<f32>,
@@ -48,6 +49,13 @@ pub(crate) struct RigMap {
     pub armature: Option<Value>,
     #[serde(default)]
     roles: BTreeMap<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Humanoid,
+    Creature,
 }
 
 pub(crate) fn parse(bytes: &[u8]) -> Result<MapFile> {
@@ -82,7 +90,7 @@ impl RigMap {
     pub fn apply(&self, skeleton: &Skeleton, suggest: Suggest, overrides: &mut Overrides) -> Result<()> {
         for (key, value) in &self.roles {
             let role = Role::parse(&key.replace(['_', '-', ' '], "")).ok_or_else(|| {
-                let known: Vec<String> = Role::all().map(|role| role.to_string()).collect();
+                let known: Vec<String> = Role::known().map(|role| role.to_string()).collect();
                 let hint =
                     suggest(key, &known).map_or(String::new(), |near| format!("did you mean {near}? "));
                 Error::new(
@@ -98,6 +106,7 @@ impl RigMap {
         if let Some(armature) = &self.armature {
             overrides.armature = joint(skeleton, "armature", armature, suggest)?;
         }
+        overrides.is_creature = self.body.map(|kind| kind == Kind::Creature).or(overrides.is_creature);
         overrides.up = self.up.as_ref().map(|up| direction("up", up)).transpose()?.or(overrides.up);
         overrides.forward =
             self.forward.as_ref().map(|to| direction("forward", to)).transpose()?.or(overrides.forward);
@@ -213,6 +222,9 @@ fn write_part(text: &mut String, table: &str, skeleton: &Skeleton, body: &Body) 
     for doubt in &body.doubts {
         writeln!(text, "# Check: {}.", doubt.replace(char::is_control, " "))?;
     }
+    if body.plan.is_creature() {
+        writeln!(text, "body = \"creature\" # its pairs of legs count from the hindmost")?;
+    }
     for (key, direction) in [("up", body.up), ("forward", body.forward)] {
         let value = direction_text(direction);
         writeln!(text, "{key} = {}", if value.starts_with('[') { value } else { quoted(&value) })?;
@@ -221,7 +233,7 @@ fn write_part(text: &mut String, table: &str, skeleton: &Skeleton, body: &Body) 
     writeln!(text, "height = {:?} # without held props", body.height)?;
     writeln!(text, "# The joint that takes the travel with --root extract.")?;
     writeln!(text, "root = {}\n\n[{table}.roles]", body.root.map_or("false".to_owned(), joint))?;
-    for role in Role::all() {
+    for role in body.plan.roles() {
         match body.joint(role) {
             Some(node) => writeln!(text, "{role} = {}", joint(node))?,
             None if matches!(role, Role::Finger(..)) => {}

@@ -9,9 +9,10 @@ use wildmatch::WildMatch;
 
 use super::load::{self, Asset};
 use crate::error::nearest;
+use crate::formats::Detail;
 use crate::formats::map_file::{self, MapFile, RigMap};
 use crate::rig::map::{self, Overrides};
-use crate::rig::{Body, Clip, Role, Side};
+use crate::rig::{Body, Clip, Leg, Role, Side};
 use crate::{Error, Result};
 
 /// The user's map file. The default overrides nothing.
@@ -50,11 +51,29 @@ impl Maps {
         self.detect(asset, clips, [&self.file.character])
     }
 
+    /// For a `job` that needs arms and hands.
+    pub fn humanoid(&self, asset: &Asset, job: &str) -> Result<Body> {
+        let body = self.character(asset, &[])?;
+        only_humanoid(&body, job).map_err(|error| error.in_file(&asset.path))?;
+        Ok(body)
+    }
+
     /// The body of a file that clips come from. Where several parts match it, the most exact key wins.
     pub fn source(&self, asset: &Asset, clips: &[&Clip]) -> Result<Body> {
         let mut parts: Vec<_> = self.file.sources.iter().filter(|(key, _)| names(key, &asset.path)).collect();
         parts.sort_by_key(|(key, _)| (!key.contains(['*', '?']), key.len()));
         self.detect(asset, clips, parts.into_iter().map(|(_, part)| part))
+    }
+
+    /// For a source that was opened without its meshes. It takes their weights to tell a creature's feet from its
+    /// controls, so anything but a humanoid is read again with them.
+    pub fn source_with_skin(&self, asset: &mut Asset, clips: &[&Clip]) -> Result<Body> {
+        let body = self.source(asset, clips);
+        if asset.character.skins.is_empty() || body.as_ref().is_ok_and(|body| !body.plan.is_creature()) {
+            return body;
+        }
+        asset.character = Asset::open(&asset.path, Detail::Shape)?.character;
+        self.source(asset, clips)
     }
 
     /// A sentence for each source part that names none of these files, since a mistyped key changes nothing.
@@ -87,6 +106,30 @@ impl Maps {
     }
 }
 
+/// Refuses a source whose clips cannot be put on the body.
+pub(crate) fn alike(body: &Body, source: &Body) -> Result<()> {
+    if body.plan == source.plan {
+        return Ok(());
+    }
+    let cause = format!(
+        "it is {}, and the character is {}: no limb of one does the other's work",
+        source.plan, body.plan
+    );
+    let help = format!(
+        "give clips of {}, or if either is read wrongly, set its `body` and legs in a --map",
+        body.plan
+    );
+    Err(Error::new(cause, help))
+}
+
+pub(crate) fn only_humanoid(body: &Body, job: &str) -> Result<()> {
+    if !body.plan.is_creature() {
+        return Ok(());
+    }
+    let help = "give a humanoid; if this is one, set `body = \"humanoid\"` in a map";
+    Err(Error::new(format!("it is {}, and {job} needs a humanoid", body.plan), help))
+}
+
 /// Whether a source part's key is this file's name, the end of its path, or a glob for either.
 fn names(key: &str, path: &Path) -> bool {
     let key = key.replace('\\', "/");
@@ -115,7 +158,11 @@ pub(crate) fn render(character: (&Asset, &Body), sources: &[(&Asset, &Body)]) ->
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct MapReport {
-    /// The joint of each role that the rig has, by VRM's name for the role.
+    /// `humanoid` or `creature`.
+    pub body: &'static str,
+    /// How many legs it stands on.
+    pub legs: u8,
+    /// The joint of each role that the rig has, by the role's name in a map file.
     pub roles: BTreeMap<String, MappedJoint>,
     /// The joint that is meant to carry the travel, where there is one.
     pub root: Option<MappedJoint>,
@@ -147,9 +194,9 @@ impl MapReport {
     pub(crate) fn new(asset: &Asset, body: &Body) -> Self {
         let joint = |node: usize| MappedJoint { node, name: asset.character.skeleton.label(node) };
         Self {
-            roles: Role::all()
-                .filter_map(|role| Some((role.to_string(), joint(body.joint(role)?))))
-                .collect(),
+            body: if body.plan.is_creature() { "creature" } else { "humanoid" },
+            legs: 2 * body.plan.pairs(),
+            roles: body.roles.iter().map(|(role, &node)| (role.to_string(), joint(node))).collect(),
             root: body.root.map(joint),
             up: body.up.into(),
             forward: body.forward.into(),
@@ -174,16 +221,22 @@ impl fmt::Display for MapReport {
             [self.up, self.forward].map(|direction| map_file::direction_text(direction.into()));
         let fingers =
             Role::all().filter(|&role| matches!(role, Role::Finger(_, _, 0)) && name(role).is_some()).count();
-        write!(f, "{} roles, {fingers} fingers; {:.2} {} tall, ", self.roles.len(), self.height, self.units)?;
+        let kind = match self.body {
+            "creature" => format!("a creature on {} legs", self.legs),
+            _ => format!("{fingers} fingers"),
+        };
+        write!(f, "{} roles, {kind}; {:.2} {} tall, ", self.roles.len(), self.height, self.units)?;
         writeln!(f, "up {up}, facing {forward}, floor at {:.2}", self.floor)?;
-        let both = |role: fn(Side) -> Role| {
+        let both = |role: &dyn Fn(Side) -> Role| {
             Some(format!("{} / {}", name(role(Side::Left))?, name(role(Side::Right))?))
         };
         let landmarks = [
             ("hips", name(Role::Hips)),
             ("head", name(Role::Head)),
-            both(Role::Hand).map_or(("arms", both(Role::UpperArm)), |hands| ("hands", Some(hands))),
-            both(Role::Foot).map_or(("legs", both(Role::UpperLeg)), |feet| ("feet", Some(feet))),
+            ("tail", name(Role::Tail)),
+            both(&Role::Hand).map_or(("arms", both(&Role::UpperArm)), |hands| ("hands", Some(hands))),
+            both(&Role::Foot).map_or(("legs", both(&Role::UpperLeg)), |feet| ("feet", Some(feet))),
+            ("front feet", both(&|side| Leg { pair: (self.legs / 2).max(2) - 1, side }.foot())),
         ];
         let landmarks = landmarks.into_iter().filter_map(|(what, name)| Some(format!("{what} {}", name?)));
         f.write_str(&landmarks.collect::<Vec<_>>().join(", "))?;

@@ -81,7 +81,7 @@ impl Troupe {
     ) -> Result<Self> {
         let open = |path: &Path, maps: &Maps, output: &Path| {
             let base = Asset::open(path, detail)?;
-            let body = maps.character(&base, &[])?;
+            let body = maps.humanoid(&base, "a contact move or a pair")?;
             Ok::<_, Error>(Member {
                 base,
                 body,

@@ -77,7 +77,7 @@ pub fn reweight(
     let (base, mut notes) = as_gltf(Asset::open(path, Detail::Shape)?)?;
     let body = Maps::read(options.map.as_deref())?
         .with_armature(options.armature.as_deref())
-        .character(&base, &[])?;
+        .humanoid(&base, "`reweight`")?;
     let (character, in_base) = (&base.character, |error: Error| error.in_file(path));
     let mut found = props::find(character, Some(&body));
     found.retain(|prop| prop.mount != Mount::Rigid);

@@ -18,7 +18,8 @@ pub(crate) struct Rig {
 
 /// The text of a rig file for a character that seems to have spring legs.
 pub(crate) fn propose(character: &Character, body: &Body) -> Option<String> {
-    find::springs(character, body).map(|springs| rig_file::write(&springs, &character.skeleton))
+    let springs = (!body.plan.is_creature()).then(|| find::springs(character, body))?;
+    springs.map(|springs| rig_file::write(&springs, &character.skeleton))
 }
 
 impl Rig {
@@ -42,6 +43,7 @@ impl Rig {
         ignored: &[usize],
         bakes: bool,
     ) -> Result<Self> {
+        super::map::only_humanoid(body, "a rig file")?;
         let file = RigFile::parse(text, &character.skeleton, body)?;
         let springs = Springs::new(&character.skeleton, body, &file.springs)?;
         let legs = Legs::new(character, body, &springs, ignored).ok_or_else(|| {

@@ -11,7 +11,7 @@ use super::spec;
 use crate::formats::Detail;
 use crate::measure::stride::{Stride, Strider};
 use crate::rig::{Body, Character, Clip};
-use crate::{Error, Footfall, Result};
+use crate::{Error, Footfall, GaitName, Result};
 
 /// The options of [`stride`].
 #[derive(Debug, Clone, Default)]
@@ -43,7 +43,10 @@ pub struct ClipStride {
     pub file: PathBuf,
     /// Whether the feet take turns to carry the body somewhere.
     pub gait: bool,
-    /// Ground covered per gait cycle (two steps), also when the clip plays in place. 0 without a gait.
+    /// What a creature's gait is called. `None` for a humanoid, and without a gait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gait_name: Option<GaitName>,
+    /// Ground covered per gait cycle (a step of each foot), also when the clip plays in place. 0 without a gait.
     pub stride_m: f32,
     /// Ground covered per second.
     pub speed_m_s: f32,
@@ -81,7 +84,7 @@ pub struct PhasedFootfall {
 
 /// Measures stride, speed, heading and footfalls from the keys and the skinned soles, travelling or in place.
 ///
-/// Each of `clips` is `FILE[::CLIP]`, on a biped. What a file says about its clips is never read.
+/// Each of `clips` is `FILE[::CLIP]`, on a humanoid or a creature. What a file says about its clips is never read.
 ///
 /// ```
 /// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
@@ -155,6 +158,7 @@ fn measure(
         name: clip.name.clone(),
         file: asset.path.clone(),
         gait,
+        gait_name: facts.gait_name,
         stride_m: facts.stride_m * scale,
         speed_m_s: facts.speed_m_s * scale,
         heading_deg: facts.heading_deg,

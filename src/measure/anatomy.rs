@@ -2,15 +2,17 @@
 //!
 //! Everything here is in *body space*: +Y up, +Z forward, +X left, the floor at y = 0, in metres of a body
 //! scaled to a standard size. The standard pose has the legs straight down and the arms straight out, palms down.
+//! A creature's own stance serves as its standard pose.
 
 mod build;
+mod creature;
 mod hand;
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use super::limb_skin::LimbSkin;
 use crate::rig::rotations::aim;
-use crate::rig::{Body, Character, Role, Side};
+use crate::rig::{Body, BodyPlan, Bone, Character, Leg, Role, Side};
 
 /// What a segment is. Spines and necks have any number of joints, so theirs are counted from the bottom.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +20,8 @@ pub(crate) enum BodyPart {
     Role(Role),
     Spine(usize),
     Neck(usize),
+    /// Counted from the joint that has the role.
+    Appendage(Role, usize),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -39,6 +43,7 @@ pub(crate) struct Segment {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Anatomy {
+    pub plan: BodyPlan,
     /// Each limb has all its segments, real or not, one after another.
     pub segments: Vec<Segment>,
     /// From character space to body space.
@@ -58,7 +63,12 @@ pub(crate) struct Limb {
 
 impl Limb {
     pub fn leg(side: Side) -> Self {
-        let roles = [Role::UpperLeg(side), Role::LowerLeg(side), Role::Foot(side)];
+        Self::of(Leg::hind(side))
+    }
+
+    /// Without its cannon.
+    pub fn of(leg: Leg) -> Self {
+        let roles = [Bone::Upper, Bone::Lower, Bone::Foot].map(|bone| leg.role(bone));
         Self { roles, direction: Vec3::NEG_Y, hinge: Vec3::X }
     }
 
@@ -69,6 +79,14 @@ impl Limb {
 
     pub fn all() -> [Self; 4] {
         [Self::leg(Side::Left), Self::leg(Side::Right), Self::arm(Side::Left), Self::arm(Side::Right)]
+    }
+}
+
+impl BodyPlan {
+    /// The legs, and then any arms.
+    pub fn limbs(self) -> impl Iterator<Item = Limb> {
+        let arms = Side::BOTH.into_iter().filter(move |_| !self.is_creature());
+        self.legs().map(Limb::of).chain(arms.map(Limb::arm))
     }
 }
 
@@ -83,11 +101,18 @@ impl Anatomy {
             Vec3::NEG_Y * body.floor * scale,
         );
         let skinned = character.skins.iter().any(|skin| !skin.joints.is_empty());
-        let skins = LimbSkin::all(character, body, to_body);
-        let mut anatomy =
-            build::segments(character, body, &skins, Self { segments: Vec::new(), to_body, skinned });
-        Side::BOTH.into_iter().for_each(|side| anatomy.align_arm(side, &skins[2 + side as usize]));
-        anatomy
+        let anatomy = Self { plan: body.plan, segments: Vec::new(), to_body, skinned };
+        let mut builder = build::Builder { character, body, anatomy };
+        if body.plan.is_creature() {
+            builder.creature();
+        } else {
+            let skins = LimbSkin::all(character, body, to_body);
+            builder.humanoid(&skins);
+            Side::BOTH
+                .into_iter()
+                .for_each(|side| builder.anatomy.align_arm(side, &skins[2 + side as usize]));
+        }
+        builder.anatomy
     }
 
     pub fn index(&self, part: BodyPart) -> Option<usize> {
@@ -122,8 +147,16 @@ impl Anatomy {
         !elbow.real && (point - elbow.place).dot(elbow.align * Limb::arm(side).direction) > 0.0
     }
 
-    /// From hip to ankle when standing, as the mean of both legs.
+    /// From the top of a leg to its foot, in the reference pose.
+    pub fn span(&self, leg: Leg) -> Vec3 {
+        self.segment(leg.foot()).place - self.segment(leg.role(Bone::Upper)).place
+    }
+
+    /// From hip to ankle when standing, as the mean of the legs.
     pub fn leg_length(&self) -> f32 {
+        if let BodyPlan::Creature { pairs } = self.plan {
+            return self.plan.legs().map(|leg| self.span(leg).length()).sum::<f32>() / f32::from(2 * pairs);
+        }
         let length = |side| -(self.bone(Limb::leg(side), 0) + self.bone(Limb::leg(side), 1)).y;
         0.5 * (length(Side::Left) + length(Side::Right))
     }
@@ -132,7 +165,7 @@ impl Anatomy {
     pub fn sole_heights(&self) -> (f32, f32) {
         let [left, right] = Side::BOTH.map(|side| {
             let (foot, toes) = (self.segment(Role::Foot(side)), self.segment(Role::Toes(side)));
-            if self.skinned {
+            if self.skinned || self.plan.is_creature() {
                 return Vec2::new(foot.place.y, toes.place.y);
             }
             // With no skin to show the sole, it is taken to lie just under the toe joint.

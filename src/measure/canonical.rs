@@ -9,7 +9,9 @@ use glam::{Affine3A, Mat3A, Quat, Vec3};
 use super::anatomy::{Anatomy, BodyPart, Limb};
 use super::timeline::{Timeline, smoothstep};
 use crate::rig::rotations::{arc, flat, rotation_of};
-use crate::rig::{Body, Channel, Character, Clip, Interpolation, Property, Role, Sampler, Side, slerp};
+use crate::rig::{
+    Body, BodyPlan, Bone, Channel, Character, Clip, Interpolation, Leg, Property, Role, Sampler, Side, slerp,
+};
 
 /// Thigh plus shin of a 1.8 m human, in metres.
 pub(crate) const LEG: f32 = 0.85;
@@ -26,6 +28,8 @@ pub(crate) struct Track {
     pub part: BodyPart,
     /// As in `Segment`.
     pub along: f32,
+    /// Where it is in the reference pose.
+    pub rest: Vec3,
     /// From the standard pose.
     pub rotations: Vec<Quat>,
     pub positions: Vec<Vec3>,
@@ -33,6 +37,7 @@ pub(crate) struct Track {
 
 #[derive(Debug, Clone)]
 pub(crate) struct CanonicalMotion {
+    pub plan: BodyPlan,
     pub timeline: Timeline,
     /// One per segment of the source rig's anatomy, in the same order.
     pub tracks: Vec<Track>,
@@ -72,11 +77,12 @@ impl CanonicalMotion {
             .collect();
         let scaled = clip.channels.iter().filter(|channel| channel.property == Property::Scale);
         let scaled: Vec<_> = scaled.map(|channel| channel.node).filter(|node| nodes.contains(node)).collect();
-        let frames = timeline.frames().len();
+        let (frames, at_rest) = (timeline.frames().len(), LEG / anatomy.leg_length().max(1e-3));
         let mut tracks: Vec<_> = (anatomy.segments.iter())
             .map(|s| Track {
                 part: s.part,
                 along: s.along,
+                rest: s.place * at_rest,
                 rotations: Vec::with_capacity(frames),
                 positions: Vec::with_capacity(frames),
             })
@@ -98,9 +104,9 @@ impl CanonicalMotion {
             }
         }
 
-        let at_rest = LEG / anatomy.leg_length().max(1e-3);
         let (ankle_height, toe_height) = anatomy.sole_heights();
         let mut canonical = Self {
+            plan: body.plan,
             timeline,
             tracks,
             ankle_height: ankle_height * at_rest,
@@ -114,7 +120,10 @@ impl CanonicalMotion {
         let bones = 0.5 * bones.map(Vec3::length).sum::<f32>();
         // The clip's own bone lengths count, since its keys may be in other units than the rest pose.
         let scale = Some(at_rest * bones / canonical.leg_length())
-            .filter(|scale| scale.is_normal())
+            // An animal's legs are often stretched on purpose.
+            .filter(|scale| {
+                scale.is_normal() && !(body.plan.is_creature() && (0.5..2.0).contains(&(scale / at_rest)))
+            })
             .unwrap_or(at_rest);
         canonical.tracks.iter_mut().flat_map(|track| &mut track.positions).for_each(|place| *place *= scale);
         canonical.unit = to_character.matrix3.x_axis.length() / scale;
@@ -133,7 +142,7 @@ impl CanonicalMotion {
 
     /// Points each limb segment at the next joint, which keyed translations and in-between joints can move.
     fn follow_joints(&mut self, body: &Body, anatomy: &Anatomy) {
-        for limb in Limb::all() {
+        for limb in Limb::all().into_iter().filter(|_| !body.plan.is_creature()) {
             let first = self.index(limb.roles[0]);
             // A hand that hangs from a wrist joint leaves the forearm's line as that turns.
             let has_wrist = matches!(limb.roles[2], Role::Hand(side) if body.wrists[side as usize].is_some());
@@ -161,10 +170,7 @@ impl CanonicalMotion {
             let step = to * from.inverse();
             (step * step.w.signum()).to_scaled_axis()
         };
-        let main = self
-            .tracks
-            .iter()
-            .filter(|t| !matches!(t.part, BodyPart::Role(Role::Finger(..) | Role::Toes(_))));
+        let main = self.tracks.iter().filter(|t| !matches!(t.part, BodyPart::Role(role) if role.is_digit()));
         // Per segment, what the ends differ by and how fast it turns at each.
         let ends: Vec<_> = main
             .map(|Track { rotations, .. }| {
@@ -250,7 +256,7 @@ impl CanonicalMotion {
         &self.tracks[self.index(role)]
     }
 
-    /// The segment that carries the arms.
+    /// The segment that carries the arms, or the front legs.
     pub fn chest(&self) -> &Track {
         self.tracks.iter().rfind(|track| matches!(track.part, BodyPart::Spine(_))).unwrap_or(&self.tracks[0])
     }
@@ -266,6 +272,34 @@ impl CanonicalMotion {
 
     pub fn pelvis(&self, frame: usize) -> Vec3 {
         self.between(Role::UpperLeg, frame)
+    }
+
+    /// Between the tops of the arms or of the front legs. A creature on two legs has its chest there.
+    pub fn shoulders(&self, frame: usize) -> Vec3 {
+        let top = |side: Side, pair: u8| self.track(Leg { pair, side }.role(Bone::Upper)).positions[frame];
+        match self.plan {
+            BodyPlan::Humanoid => self.between(Role::UpperArm, frame),
+            BodyPlan::Creature { pairs: 1 } => self.chest().positions[frame],
+            BodyPlan::Creature { pairs } => top(Side::Left, pairs - 1).midpoint(top(Side::Right, pairs - 1)),
+        }
+    }
+
+    /// How high the pelvis stands over the ankles.
+    pub fn stance(&self) -> f32 {
+        if self.plan.is_creature() { self.home.y - self.ankle_height } else { LEG }
+    }
+
+    /// How high a leg's ankle and toe joint are above its sole as it stands.
+    pub fn sole_heights(&self, leg: Leg) -> [f32; 2] {
+        match self.plan {
+            BodyPlan::Humanoid => [self.ankle_height, self.toe_height],
+            _ => [Bone::Foot, Bone::Toes].map(|bone| self.track(leg.role(bone)).rest.y),
+        }
+    }
+
+    /// Per leg, its foot in every frame.
+    pub fn ankles(&self) -> Vec<&[Vec3]> {
+        self.plan.legs().map(|leg| &self.track(leg.foot()).positions[..]).collect()
     }
 
     /// The pelvis in every frame.

@@ -7,7 +7,7 @@ use super::source_rig::SourceRig;
 use super::timeline::Timeline;
 use crate::rig::facts::{BodyFacts, ClipFacts, JointFacts};
 use crate::rig::rotations::angle_between;
-use crate::rig::{Body, Character, Clip, Role, Sampler, Side};
+use crate::rig::{Body, Character, Clip, Role, Sampler};
 
 /// Without a body, only the loop can be told.
 pub(crate) fn facts(character: &Character, body: Option<&Body>, clip: &Clip) -> ClipFacts {
@@ -18,9 +18,10 @@ pub(crate) fn facts(character: &Character, body: Option<&Body>, clip: &Clip) -> 
         SourceRig::new(character, body, &[clip]).capture_on(clip, Timeline::new(clip.duration(), 1));
     let ground = Ground::find(&canonical);
     let gait = Gait {
+        plan: body.plan,
         timeline: canonical.timeline,
         pelvis: &canonical.path(),
-        ankles: Side::BOTH.map(|side| &canonical.track(Role::Foot(side)).positions[..]),
+        ankles: &canonical.ankles(),
         contact: &ground.contact,
         ground: ground.velocity,
         leg_length: LEG,

@@ -1,11 +1,13 @@
 //! Stride, heading and footfalls, from where the pelvis goes and when the feet are down.
 
-use glam::{Quat, Vec3};
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec2, Vec3};
 
 use super::timeline::{Timeline, quantile};
-use crate::rig::Side;
-use crate::rig::facts::{ClipFacts, Footfall};
+use crate::rig::facts::{ClipFacts, Footfall, GaitName};
 use crate::rig::rotations::flat;
+use crate::rig::{BodyPlan, Leg};
 
 /// Slower than this, in leg lengths a second, a clip goes nowhere.
 const SLOWEST: f32 = 0.1;
@@ -15,6 +17,8 @@ const SHORTEST_STEP: f32 = 0.12;
 const SHORTEST_SWING: f32 = 0.4;
 /// Feet that land closer together in time than this (seconds) are jumping, not stepping.
 const TOGETHER: f32 = 0.08;
+/// In a walk, each foot is down for this fraction of the time or more.
+const WALKS: f32 = 0.5;
 
 /// Whether covering that much ground is travel, rather than a shift of weight.
 pub(crate) fn goes_somewhere(covered: Vec3, timeline: Timeline, leg_length: f32) -> bool {
@@ -23,10 +27,12 @@ pub(crate) fn goes_somewhere(covered: Vec3, timeline: Timeline, leg_length: f32)
 
 /// A motion in body space.
 pub(crate) struct Gait<'a> {
+    pub plan: BodyPlan,
     pub timeline: Timeline,
     pub pelvis: &'a [Vec3],
-    pub ankles: [&'a [Vec3]; 2],
-    pub contact: &'a [Vec<bool>; 2],
+    /// Per leg and frame.
+    pub ankles: &'a [&'a [Vec3]],
+    pub contact: &'a [Vec<bool>],
     /// The velocity of the ground under a clip that plays in place.
     pub ground: Vec3,
     pub leg_length: f32,
@@ -55,16 +61,19 @@ impl Gait<'_> {
             }
         }
         time_short_cycle(self, &mut facts);
+        if self.plan.is_creature() && facts.stride_m > 0.0 {
+            facts.gait_name = Some(self.name(facts.cycles));
+        }
         facts
     }
 
     fn footfalls(&self) -> Vec<Footfall> {
         let timeline = self.timeline;
-        let stays = Side::BOTH.into_iter().flat_map(|foot| {
-            timeline.runs(&self.contact[foot as usize]).into_iter().map(move |run| {
+        let stays = self.plan.legs().flat_map(|leg| {
+            timeline.runs(&self.contact[leg.index()]).into_iter().map(move |run| {
                 let whole = timeline.neighbours(&run) == (false, false);
                 let end = if whole { timeline.steps } else { timeline.wrap(run.end - 1) };
-                Footfall { foot, start_s: timeline.time(run.start as usize), end_s: timeline.time(end) }
+                Footfall::new(leg, timeline.time(run.start as usize), timeline.time(end))
             })
         });
         let mut footfalls: Vec<_> = stays.collect();
@@ -81,9 +90,9 @@ impl Gait<'_> {
     }
 
     /// The frames at which a foot lands after a real step.
-    fn landings(&self, side: Side) -> Vec<isize> {
-        let ankle = |frame| self.over_ground(self.ankles[side as usize], frame);
-        let swings = self.timeline.gaps(&self.contact[side as usize]).into_iter();
+    fn landings(&self, leg: Leg) -> Vec<isize> {
+        let ankle = |frame| self.over_ground(self.ankles[leg.index()], frame);
+        let swings = self.timeline.gaps(&self.contact[leg.index()]).into_iter();
         let steps = swings.filter(|swing| {
             self.timeline.neighbours(swing).1
                 && ankle(swing.end).distance(ankle(swing.start)) > SHORTEST_STEP * self.leg_length
@@ -91,17 +100,20 @@ impl Gait<'_> {
         steps.map(|swing| swing.end).collect()
     }
 
-    /// The seconds and the distance of one cycle, if the feet take turns.
+    /// The seconds and the distance of one cycle, if the feet take turns. A creature's may land in pairs.
     fn cycle(&self, covered: f32) -> Option<(f32, f32)> {
         let (dt, duration) = (self.timeline.dt(), self.timeline.duration);
-        let [left, right] = Side::BOTH.map(|side| self.landings(side));
-        let apart = |&l: &isize| right.iter().map(|&r| (l - r).abs() as f32 * dt).reduce(f32::min);
-        let step = quantile(left.iter().filter_map(apart), 0.5).filter(|&seconds| seconds > TOGETHER);
-        if self.timeline.looping {
-            let cycles = left.len().min(right.len()) as f32;
-            return step.map(|_| (duration / cycles, covered / cycles));
+        let landings: Vec<_> = self.plan.legs().map(|leg| self.landings(leg)).collect();
+        let apart = |&l: &isize| landings[1].iter().map(|&r| (l - r).abs() as f32 * dt).reduce(f32::min);
+        let step = quantile(landings[0].iter().filter_map(apart), 0.5).filter(|&seconds| seconds > TOGETHER);
+        let cycles = quantile(landings.iter().map(|own| own.len() as f32), 0.3).unwrap_or(0.0);
+        // Only a gait moves the ground under a clip, which may be one cycle that does not quite close.
+        let is_treadmill = self.plan.is_creature() && self.ground != Vec3::ZERO && cycles < 2.0;
+        if self.timeline.looping || is_treadmill {
+            let steps = is_treadmill || cycles > 0.0 && (step.is_some() || self.plan.is_creature());
+            return steps.then(|| (duration / cycles.max(1.0), covered / cycles.max(1.0)));
         }
-        let pairs = || left.windows(2).chain(right.windows(2));
+        let pairs = || landings.iter().flat_map(|own| own.windows(2));
         let distance = |pair: &[isize]| {
             self.over_ground(self.pelvis, pair[1]).distance(self.over_ground(self.pelvis, pair[0]))
         };
@@ -109,12 +121,36 @@ impl Gait<'_> {
             .zip(quantile(pairs().map(distance), 0.5));
         step.map(|step| measured.unwrap_or((2.0 * step, covered * 2.0 * step / duration)))
     }
+
+    /// By the phases at which the feet bear weight (Hildebrand, 1965).
+    fn name(&self, cycles: f32) -> GaitName {
+        let frames = || 0..self.timeline.steps;
+        let phase = |leg: usize| {
+            let turns = frames()
+                .filter(|&frame| self.contact[leg][frame])
+                .map(|f| cycles * self.timeline.fraction(f));
+            turns.map(|turns| Vec2::from_angle(TAU * turns)).sum::<Vec2>()
+        };
+        // From 0, together, to 0.5, by turns.
+        let apart = |a: usize, b: usize| phase(a).angle_to(phase(b)).abs() / TAU;
+        let down = self.contact.iter().flat_map(|own| frames().filter(|&frame| own[frame])).count();
+        let duty = down as f32 / (self.contact.len() * self.timeline.steps) as f32;
+        match self.plan.pairs() {
+            2 if apart(0, 1) + apart(2, 3) < 0.7 => GaitName::Gallop,
+            2 if duty < WALKS && apart(0, 3) + apart(1, 2) < 0.25 => GaitName::Trot,
+            2 if duty < WALKS && apart(0, 2) + apart(1, 3) < 0.25 => GaitName::Pace,
+            2 => GaitName::Walk,
+            _ if duty < WALKS - 0.1 => GaitName::Run,
+            _ => GaitName::Walk,
+        }
+    }
 }
 
 /// Times the cycle of a short clip that is no exact loop by when its feet pass each other. Landings are too
 /// few there, and each is known only to a frame or two.
 fn time_short_cycle(gait: &Gait, facts: &mut ClipFacts) {
-    let Some(heading) = facts.heading_deg.filter(|_| !facts.looping && facts.cycles < 4.0) else { return };
+    let is_short = !facts.looping && facts.cycles < 4.0 && gait.plan.pairs() == 1;
+    let Some(heading) = facts.heading_deg.filter(|_| is_short) else { return };
     let (timeline, ahead) = (gait.timeline, Quat::from_rotation_y(heading.to_radians()) * Vec3::Z);
     let leads: Vec<_> =
         gait.ankles[0].iter().zip(gait.ankles[1]).map(|(l, r)| (*l - *r).dot(ahead)).collect();

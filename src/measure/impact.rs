@@ -49,8 +49,11 @@ impl Impact {
     }
 }
 
-/// The hardest strike. `None` if nothing is thrust or swung forward.
+/// The hardest strike. `None` if nothing is thrust or swung forward, and for a creature.
 pub(crate) fn impact(canonical: &CanonicalMotion) -> Option<Impact> {
+    if canonical.plan.is_creature() {
+        return None;
+    }
     let hardest = |blade: Vec3| {
         let strikers = Side::BOTH.into_iter().flat_map(|side| [Role::Hand(side), Role::Foot(side)]);
         strikers

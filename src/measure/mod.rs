@@ -4,6 +4,7 @@ pub(crate) mod additive;
 pub(crate) mod anatomy;
 pub(crate) mod canonical;
 pub(crate) mod compare;
+pub(crate) mod creature;
 mod facts;
 pub(crate) mod footfalls;
 pub(crate) mod form;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::canonical::{CanonicalMotion, LEG};
+use super::canonical::CanonicalMotion;
 use super::timeline::Timeline;
 use crate::rig::Role;
 
@@ -31,7 +31,7 @@ impl Posture {
         let timeline = Timeline { looping: false, ..motions[0].timeline };
         let lying: Vec<_> = timeline.frames().map(|frame| motions.iter().any(|m| lies(m, frame))).collect();
         let is_low = |frame| {
-            motions.iter().any(|m| m.pelvis(frame).y - m.between(Role::Foot, frame).y < SEATED.0 * LEG)
+            motions.iter().any(|m| m.pelvis(frame).y - m.between(Role::Foot, frame).y < SEATED.0 * m.stance())
         };
         let mut runs = timeline.runs(&timeline.frames().map(is_low).collect::<Vec<_>>());
         runs.retain(|run| run.len() >= timeline.steps_in(SEATED.1));
@@ -48,8 +48,17 @@ impl Posture {
     }
 }
 
-/// From between the ankles to between the shoulders, of unit length.
+/// From between the ankles to between the shoulders, of unit length. A creature that rears is still on its feet, so
+/// only its roll counts until it is on its back.
 pub(crate) fn axis(motion: &CanonicalMotion, frame: usize) -> Vec3 {
+    if motion.plan.is_creature() {
+        let [left, up] = [Vec3::X, Vec3::Y].map(|axis| motion.chest().rotations[frame] * axis);
+        return if up.y < -0.3 || left.y.abs() > LYING {
+            up
+        } else {
+            Vec3::Y.reject_from(left).normalize_or(up)
+        };
+    }
     (motion.between(Role::UpperArm, frame) - motion.between(Role::Foot, frame)).normalize_or(Vec3::Y)
 }
 

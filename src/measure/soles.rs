@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use super::anatomy::{Anatomy, Limb};
 use crate::rig::rotations::flat;
 use crate::rig::surface::Surface;
-use crate::rig::{Body, Character, Role, Side};
+use crate::rig::{Body, Bone, Character, Leg};
 
 /// Vertices within this of a sole's lowest bear weight too, in metres of body space.
 const BEARING: f32 = 0.004;
@@ -14,8 +14,8 @@ const BEARING: f32 = 0.004;
 const LOWEST_ANKLE: f32 = 0.05;
 
 /// Whether a vertex of the shin, at that height in the reference pose, is part of the sole.
-pub(crate) fn is_sole(anatomy: &Anatomy, side: Side, height: f32) -> bool {
-    height < anatomy.segment(Role::Foot(side)).place.y.max(LOWEST_ANKLE)
+pub(crate) fn is_sole(anatomy: &Anatomy, leg: Leg, height: f32) -> bool {
+    height < anatomy.segment(leg.foot()).place.y.max(LOWEST_ANKLE)
 }
 
 /// One foot's vertices. Its queries take world matrices in body space.
@@ -29,27 +29,28 @@ pub(crate) struct Sole {
 impl Sole {
     /// The foot and all that it carries, plus the bottom of a boot that is weighted to the shin.
     /// `ignored` lists meshes by index. Without a mesh, a heel and a toe stand in.
-    pub fn new(character: &Character, body: &Body, anatomy: &Anatomy, side: Side, ignored: &[usize]) -> Self {
+    pub fn new(character: &Character, body: &Body, anatomy: &Anatomy, leg: Leg, ignored: &[usize]) -> Self {
         let skeleton = &body.tree;
-        let [_, shin, foot] = Limb::leg(side).roles.map(|role| *anatomy.segment(role));
+        let [_, shin, foot] = Limb::of(leg).roles.map(|role| *anatomy.segment(role));
         let under =
             |top: usize| (0..skeleton.len()).map(|node| skeleton.is_under(node, top)).collect::<Vec<_>>();
         let (in_foot, in_shin) = (under(foot.node), under(shin.node));
         let surface = Surface::new(character, |index, vertex, owner| {
             let is_low = || {
                 let local = character.in_owner(&character.meshes[index], vertex);
-                is_sole(anatomy, side, (anatomy.to_body * body.world[owner]).transform_point3(local).y)
+                is_sole(anatomy, leg, (anatomy.to_body * body.world[owner]).transform_point3(local).y)
             };
             !ignored.contains(&index) && (in_foot[owner] || in_shin[owner] && is_low())
         });
-        let surface = if surface.is_empty() { Self::stand_in(body, anatomy, side) } else { surface };
+        let surface = if surface.is_empty() { Self::stand_in(body, anatomy, leg) } else { surface };
         Self { nodes: surface.nodes(), surface }
     }
 
     /// A heel and a toe, for a foot with no mesh.
-    pub fn stand_in(body: &Body, anatomy: &Anatomy, side: Side) -> Surface {
-        let [foot, toes] = [Role::Foot(side), Role::Toes(side)].map(|role| anatomy.segment(role));
-        let (ankle_height, toe_height) = anatomy.sole_heights();
+    pub fn stand_in(body: &Body, anatomy: &Anatomy, leg: Leg) -> Surface {
+        let [foot, toes] = [Bone::Foot, Bone::Toes].map(|bone| anatomy.segment(leg.role(bone)));
+        let (ankle_height, toe_height) =
+            if anatomy.plan.is_creature() { (foot.place.y, toes.place.y) } else { anatomy.sole_heights() };
         let heel = (foot.node, foot.place + foot.align * Vec3::new(0.0, -ankle_height, -0.04));
         let ball = (toes.node, toes.place + toes.align * Vec3::new(0.0, -toe_height, 0.0));
         let to_node = |node: usize| (anatomy.to_body * body.world[node]).inverse();

@@ -23,7 +23,7 @@ impl<'a> SourceRig<'a> {
     /// `clips` stand in for a reference pose that is missing or that no skin vouches for.
     pub fn new(character: &'a Character, body: &'a Body, clips: &[&Clip]) -> Self {
         let mut source_rig = Self { character, body, anatomy: Anatomy::new(character, body) };
-        if source_rig.anatomy.skinned || clips.is_empty() {
+        if source_rig.anatomy.skinned || body.plan.is_creature() || clips.is_empty() {
             return source_rig;
         }
         if !body.neutral {
@@ -53,10 +53,11 @@ impl<'a> SourceRig<'a> {
     pub fn capture(&self, clip: &Clip) -> CanonicalMotion {
         let timeline = Timeline::new(clip.duration(), 1);
         let canonical = self.capture_on(clip, timeline);
-        let mut legs = Limb::all()
-            .into_iter()
-            .take(2)
-            .flat_map(|leg| leg.roles)
+        let mut legs = self
+            .body
+            .plan
+            .legs()
+            .flat_map(|leg| Limb::of(leg).roles)
             .map(|role| &canonical.track(role).rotations);
         let fast = legs.any(|rotations| {
             rotations.windows(2).any(|pair| angle_between(pair[0], pair[1]) > FAST_LEG * timeline.dt())

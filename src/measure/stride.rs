@@ -11,7 +11,7 @@ use super::soles::Sole;
 use super::source_rig::SourceRig;
 use super::timeline::{Timeline, quantile};
 use crate::rig::facts::ClipFacts;
-use crate::rig::{Body, Character, Clip, Role, Sampler, Side};
+use crate::rig::{Body, Bone, Character, Clip, Sampler};
 
 /// A sole that moves with the ground to within this fraction of the pace agrees with it.
 const AGREES: f32 = 0.25;
@@ -20,10 +20,10 @@ const ON_FLOOR: f32 = 0.002;
 /// Soles are followed at this many times 60 Hz, since a runner's foot rolls from heel to toe in a few frames.
 const FINER: usize = 2;
 
-/// Measures the clips of one biped.
+/// Measures the clips of one body.
 pub(crate) struct Strider<'a> {
     pub source_rig: SourceRig<'a>,
-    soles: [Sole; 2],
+    soles: Vec<Sole>,
 }
 
 pub(crate) struct Stride {
@@ -52,18 +52,20 @@ impl<'a> Strider<'a> {
     /// `clips` are as for `SourceRig::new`.
     pub fn new(character: &'a Character, body: &'a Body, clips: &[&Clip]) -> Self {
         let source_rig = SourceRig::new(character, body, clips);
-        let soles = Side::BOTH.map(|side| Sole::new(character, body, &source_rig.anatomy, side, &[]));
+        let soles =
+            body.plan.legs().map(|leg| Sole::new(character, body, &source_rig.anatomy, leg, &[])).collect();
         Self { source_rig, soles }
     }
 
     pub fn measure(&self, clip: &Clip) -> Stride {
         let canonical = self.source_rig.capture_on(clip, Timeline::new(clip.duration(), 1));
         let ground = Ground::find(&canonical);
-        let (timeline, path) = (canonical.timeline, canonical.path());
+        let (timeline, path, ankles) = (canonical.timeline, canonical.path(), canonical.ankles());
         let mut gait = Gait {
+            plan: canonical.plan,
             timeline,
             pelvis: &path,
-            ankles: Side::BOTH.map(|side| &canonical.track(Role::Foot(side)).positions[..]),
+            ankles: &ankles,
             contact: &ground.contact,
             ground: ground.velocity,
             leg_length: LEG,
@@ -90,8 +92,8 @@ impl<'a> Strider<'a> {
         let canonical = self.source_rig.capture_on(clip, timeline);
         let ahead = Quat::from_rotation_y(heading_deg.to_radians()) * Vec3::Z;
         let steady = canonical.travel() / timeline.steps as f32;
-        let speeds = Side::BOTH.into_iter().flat_map(|side| {
-            let toe = &canonical.track(Role::Toes(side)).positions;
+        let speeds = canonical.plan.legs().flat_map(|leg| {
+            let toe = &canonical.track(leg.role(Bone::Toes)).positions;
             let [low, high] =
                 [0.0, 1.0].map(|end| quantile(toe.iter().map(|place| place.y), end).unwrap_or(0.0));
             let stance = toe.windows(2).filter(move |pair| pair[0].y <= low + 0.2 * (high - low));
@@ -103,10 +105,10 @@ impl<'a> Strider<'a> {
 
 /// The steps of a clip in which a foot stands firmly. Velocities are in the motion's space.
 struct Stances<'a> {
-    soles: &'a [Sole; 2],
+    soles: &'a [Sole],
     /// Per frame, in body space.
     worlds: Vec<Vec<Affine3A>>,
-    /// Side, step and the sole's level.
+    /// Leg, step and the sole's level.
     steps: Vec<(usize, usize, f32)>,
     /// From a step's shift in body space to a velocity.
     rate: f32,
@@ -128,13 +130,13 @@ impl<'a> Stances<'a> {
             world
         };
         let worlds: Vec<_> = timeline.frames().map(posed).collect();
-        let all = [0, 1].into_iter().flat_map(|side| (0..timeline.steps).map(move |step| (side, step)));
-        let firm = all.filter(|&(side, step)| ground.firm[side][step / FINER..][..2] == [true; 2]);
+        let all = (0..soles.len()).flat_map(|leg| (0..timeline.steps).map(move |step| (leg, step)));
+        let firm = all.filter(|&(leg, step)| ground.firm[leg][step / FINER..][..2] == [true; 2]);
         let mut steps: Vec<_> =
-            firm.map(|(side, step)| (side, step, soles[side].level(&worlds[step]))).collect();
+            firm.map(|(leg, step)| (leg, step, soles[leg].level(&worlds[step]))).collect();
         // Where the soles lie exactly on the floor, they tell better than the joints when a foot is down.
-        let on_floor = |&(side, step, level): &(usize, usize, f32)| {
-            level.abs() < ON_FLOOR && soles[side].level(&worlds[step + 1]).abs() < ON_FLOOR
+        let on_floor = |&(leg, step, level): &(usize, usize, f32)| {
+            level.abs() < ON_FLOOR && soles[leg].level(&worlds[step + 1]).abs() < ON_FLOOR
         };
         let exact: Vec<_> = steps.iter().copied().filter(on_floor).collect();
         if 2 * exact.len() > steps.len() {
@@ -146,8 +148,8 @@ impl<'a> Stances<'a> {
 
     /// Per standing step, how fast the sole slides over a ground of this velocity.
     fn slips(&self, ground: Vec3) -> impl Iterator<Item = Vec3> {
-        self.steps.iter().map(move |&(side, step, level)| {
-            self.soles[side].slip(level, &self.worlds[step], &self.worlds[step + 1], ground / self.rate)
+        self.steps.iter().map(move |&(leg, step, level)| {
+            self.soles[leg].slip(level, &self.worlds[step], &self.worlds[step + 1], ground / self.rate)
                 * self.rate
         })
     }
@@ -180,8 +182,8 @@ mod tests {
     use super::*;
     use crate::formats::Detail;
     use crate::jobs::load;
-    use crate::rig::Property;
     use crate::rig::map::detect;
+    use crate::rig::{Property, Role};
     use crate::samples::{Move, actor, disguise};
 
     /// Takes the travel out of the keys: its steady part, as exporters do.

@@ -9,7 +9,7 @@ use super::reduce;
 use super::sequence::PoseSequence;
 use crate::body::target_rig::TargetRig;
 use crate::rig::rotations::rotation_of;
-use crate::rig::{Channel, Interpolation, Property, Role, Side, slerp};
+use crate::rig::{Bone, Channel, Interpolation, Property, slerp};
 
 /// How far dropping keys may move any vertex, in metres of a 1.8 m body. Each joint on the way to it gets a part.
 const BODY_ERROR: f32 = 0.002;
@@ -45,7 +45,8 @@ impl<'a> Baker<'a> {
             target_rig.joints.iter().map(|j| skeleton.lineage(j.node).skip(1).find_map(own)).collect();
         let lineage = |joint: usize| std::iter::successors(Some(joint), |&joint| parents[joint]);
         let extents = extents(target_rig);
-        let legs = Side::BOTH.map(|side| target_rig.joint(Role::UpperLeg(side)));
+        let legs: Vec<_> =
+            target_rig.body.plan.legs().map(|leg| target_rig.joint(leg.role(Bone::Upper))).collect();
         let in_leg = |joint| {
             legs.iter().flatten().any(|&leg| (leg..target_rig.joints[leg].carried.end).contains(&joint))
         };

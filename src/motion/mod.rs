@@ -5,6 +5,7 @@ pub(crate) mod contact;
 pub(crate) mod edit;
 mod fingers;
 mod fit;
+mod fold;
 mod goals;
 pub(crate) mod ik;
 mod kdop;

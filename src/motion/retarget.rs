@@ -2,12 +2,13 @@
 
 use glam::{Quat, Vec3};
 
+use super::fold::FoldedLeg;
 use crate::body::target_rig::{Drive, ModelPose, TargetRig};
 use crate::measure::anatomy::{BodyPart, Limb, Segment};
 use crate::measure::canonical::{CanonicalMotion, LEG, Track};
 use crate::rig::role::Finger;
 use crate::rig::rotations::{arc, flat};
-use crate::rig::{Role, Side, slerp};
+use crate::rig::{BodyPlan, Bone, Role, Side, slerp};
 
 /// Where a joint's turn comes from.
 enum Lead<'a> {
@@ -40,17 +41,25 @@ pub(crate) fn retarget(target_rig: &TargetRig, canonical: &CanonicalMotion, leve
             _ => None,
         })
         .collect();
-    let scale = leg_scale(target_rig);
-    let (home, ankle_height) = (flat(target_rig.anatomy.pelvis()), target_rig.anatomy.sole_heights().0);
+    let (scale, home, plan) = (leg_scale(target_rig), target_rig.anatomy.pelvis(), canonical.plan);
+    let legs = plan.legs().filter(|_| plan.is_creature());
+    let legs: Vec<_> = legs.filter_map(|leg| FoldedLeg::new(target_rig, canonical, leg)).collect();
+    // Heights that match: a humanoid's ankles, and a creature's pelvis as it stands.
+    let [own, theirs] = match plan {
+        BodyPlan::Humanoid => [target_rig.anatomy.sole_heights().0, canonical.ankle_height],
+        _ => [home.y, canonical.home.y],
+    };
     let pose = |(frame, pelvis): (usize, Vec3)| {
         let mut pose = target_rig.reference();
         for (joint, lead, unalign) in &leads {
-            pose.rotations[*joint] = lead.turn(frame) * *unalign;
+            let carried =
+                || target_rig.joints[*joint].carrier.map_or(Quat::IDENTITY, |up| pose.rotations[up]);
+            pose.rotations[*joint] = lead.as_ref().map_or_else(carried, |lead| lead.turn(frame) * *unalign);
         }
+        legs.iter().for_each(|leg| leg.pose(target_rig, frame, &mut pose));
         target_rig.hang(&mut pose, 0);
-        let above_ankles = pelvis.y - level - canonical.ankle_height;
-        let wanted =
-            home + flat(pelvis - canonical.home) * scale + Vec3::Y * (ankle_height + above_ankles * scale);
+        let wanted = flat(home + (pelvis - canonical.home) * scale)
+            + Vec3::Y * (own + (pelvis.y - level - theirs) * scale);
         let by = wanted - target_rig.pelvis(&pose);
         target_rig.shift(&mut pose, by);
         pose
@@ -77,10 +86,14 @@ impl Lead<'_> {
     }
 }
 
-fn lead<'a>(target_rig: &TargetRig, canonical: &'a CanonicalMotion, segment: &Segment) -> Lead<'a> {
-    let chain = |base: &'a Track, is_link: fn(&BodyPart) -> bool| {
+/// `None` for a joint that rides on its carrier, or that is posed with its leg.
+fn lead<'a>(target_rig: &TargetRig, canonical: &'a CanonicalMotion, segment: &Segment) -> Option<Lead<'a>> {
+    let own = |is_link: &dyn Fn(BodyPart) -> bool| {
+        canonical.tracks.iter().filter(|track| is_link(track.part)).collect::<Vec<_>>()
+    };
+    let chain = |base: &'a Track, links: &[&'a Track]| {
         let mut below = (base, 0.0);
-        for track in canonical.tracks.iter().filter(|track| is_link(&track.part)) {
+        for &track in links {
             if track.along >= segment.along {
                 return Lead::Blend(below.0, track, (segment.along - below.1) / (track.along - below.1));
             }
@@ -88,9 +101,23 @@ fn lead<'a>(target_rig: &TargetRig, canonical: &'a CanonicalMotion, segment: &Se
         }
         Lead::Track(below.0)
     };
-    match segment.part {
-        BodyPart::Spine(_) => chain(canonical.track(Role::Hips), |part| matches!(part, BodyPart::Spine(_))),
-        BodyPart::Neck(_) => chain(canonical.chest(), |part| matches!(part, BodyPart::Neck(_))),
+    Some(match segment.part {
+        BodyPart::Spine(_) | BodyPart::Role(Role::Hips) if canonical.plan.is_creature() => {
+            let trunk = canonical.trunk();
+            chain(trunk[0], &trunk[1..])
+        }
+        BodyPart::Spine(_) => {
+            chain(canonical.track(Role::Hips), &own(&|part| matches!(part, BodyPart::Spine(_))))
+        }
+        BodyPart::Neck(_) => chain(canonical.chest(), &own(&|part| matches!(part, BodyPart::Neck(_)))),
+        BodyPart::Appendage(role, _) => {
+            let links = own(&|part| matches!(part, BodyPart::Appendage(theirs, _) if theirs == role));
+            chain(links.first()?, &links)
+        }
+        BodyPart::Role(role) if canonical.plan.is_creature() => {
+            let is_foot = role.leg().is_some_and(|(_, bone)| bone >= Bone::Foot);
+            is_foot.then(|| Lead::Track(canonical.track(role)))?
+        }
         BodyPart::Role(Role::Shoulder(_)) => {
             Lead::Track(canonical.find(segment.part).unwrap_or(canonical.chest()))
         }
@@ -101,7 +128,7 @@ fn lead<'a>(target_rig: &TargetRig, canonical: &'a CanonicalMotion, segment: &Se
             Some(limb) => limb_lead(target_rig, canonical, limb, role),
             None => Lead::Track(canonical.track(role)),
         },
-    }
+    })
 }
 
 /// For the upper or lower segment of a limb.

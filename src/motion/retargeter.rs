@@ -12,13 +12,12 @@ use super::spring::curve::Curve;
 use super::{goals, stride};
 use crate::body::target_rig::TargetRig;
 use crate::body::{BodyModel, ChainRole};
-use crate::measure::anatomy::Limb;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::footfalls::Ground;
 use crate::rig::equipment::Slot;
 use crate::rig::props::Prop;
 use crate::rig::rotations::angle_between;
-use crate::rig::{Clip, Property, Side, props};
+use crate::rig::{Clip, Property, props};
 use crate::solve::{Goals, Motion, Solver, Unmet};
 
 /// An arm that the solver turns by more than this (rad) counts as moved.
@@ -195,7 +194,7 @@ impl<'a> Retargeter<'a> {
 
     /// Whether the legs can hold a foot still. Without knees or springs they only stay on top of the floor.
     pub fn locks_feet(&self) -> bool {
-        let has_legs = Side::BOTH.into_iter().all(|side| self.target_rig.limb(Limb::leg(side)).is_some());
+        let has_legs = self.target_rig.body.has_knees();
         self.plants && (has_legs || self.springs.is_some_and(|legs| legs.bakes))
     }
 

@@ -9,8 +9,8 @@ use crate::measure::canonical::CanonicalMotion;
 use crate::measure::footfalls::Ground;
 use crate::measure::gait::Gait;
 use crate::measure::timeline::Timeline;
+use crate::rig::Leg;
 use crate::rig::facts::ClipFacts;
-use crate::rig::{Role, Side};
 
 /// In the rig's body space, with the floor at y = 0.
 #[derive(Debug, Clone)]
@@ -18,8 +18,8 @@ pub(crate) struct PoseSequence {
     pub timeline: Timeline,
     /// One per frame.
     pub poses: Vec<ModelPose>,
-    /// Per side and frame, whether the foot is on the floor.
-    pub contact: [Vec<bool>; 2],
+    /// Per leg and frame, whether the foot is on the floor.
+    pub contact: Vec<Vec<bool>>,
     /// How the floor moves under a motion that plays in place, in m/s.
     pub ground: Vec3,
     /// False for a motion that swims, flies or hangs.
@@ -61,12 +61,13 @@ impl PoseSequence {
 
     pub fn facts(&self, target_rig: &TargetRig) -> ClipFacts {
         let ankle =
-            |side| self.poses.iter().map(|pose| target_rig.place(pose, Role::Foot(side))).collect::<Vec<_>>();
-        let [left, right] = Side::BOTH.map(ankle);
+            |leg: Leg| self.poses.iter().map(|pose| target_rig.place(pose, leg.foot())).collect::<Vec<_>>();
+        let ankles: Vec<_> = target_rig.body.plan.legs().map(ankle).collect();
         let gait = Gait {
+            plan: target_rig.body.plan,
             timeline: self.timeline,
             pelvis: &self.path(target_rig),
-            ankles: [&left, &right],
+            ankles: &ankles.iter().map(Vec::as_slice).collect::<Vec<_>>(),
             contact: &self.contact,
             ground: self.ground,
             leg_length: target_rig.anatomy.leg_length(),

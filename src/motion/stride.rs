@@ -7,8 +7,8 @@ use crate::body::BodyModel;
 use crate::measure::footfalls::Ground;
 use crate::measure::soles::pivot;
 use crate::measure::timeline::Timeline;
+use crate::rig::Leg;
 use crate::rig::rotations::flat;
-use crate::rig::{Role, Side};
 
 /// Travel is told from sway over about a step.
 const TRAVEL_SECONDS: f32 = 0.5;
@@ -31,7 +31,7 @@ pub(super) fn fit(model: &BodyModel, sequence: &mut PoseSequence, ground: &Groun
     moves.push(moves[if timeline.looping { 0 } else { timeline.steps - 1 }]);
     let moves = timeline.blur(&moves, TRAVEL_SECONDS);
     let travel = |step: usize| moves[step] - sequence.ground * timeline.dt();
-    let mut slips = Side::BOTH.map(|side| slips(model, sequence, side));
+    let mut slips: Vec<_> = rig.body.plan.legs().map(|leg| slips(model, sequence, leg)).collect();
 
     // Large boots roll, and so stride farther than the legs alone.
     let (mut along, mut weight) = (0.0, f32::MIN_POSITIVE);
@@ -59,9 +59,9 @@ pub(super) fn fit(model: &BodyModel, sequence: &mut PoseSequence, ground: &Groun
 }
 
 /// Per step with the foot down at both ends, how far its sole slides.
-fn slips(model: &BodyModel, sequence: &PoseSequence, side: Side) -> Vec<Vec3> {
-    let (contact, mut slips) = (&sequence.contact[side as usize], vec![Vec3::ZERO; sequence.timeline.steps]);
-    let Some(&region) = model.regions_of(&[Role::Foot(side)]).first() else { return slips };
+fn slips(model: &BodyModel, sequence: &PoseSequence, leg: Leg) -> Vec<Vec3> {
+    let (contact, mut slips) = (&sequence.contact[leg.index()], vec![Vec3::ZERO; sequence.timeline.steps]);
+    let Some(&region) = model.regions_of(&[leg.foot()]).first() else { return slips };
     let (sole, ground) = (&model.regions[region].surface, sequence.ground * sequence.timeline.dt());
     let (nodes, mut before, mut now) = (sole.nodes(), model.rig.rest.clone(), model.rig.rest.clone());
     for (frame, pose) in sequence.poses.iter().enumerate().filter(|&(frame, _)| contact[frame]) {

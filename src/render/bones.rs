@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
 use super::canvas::{Color, SIDES};
 use super::figure::{Surface, bounds};
-use crate::rig::{Body, Role, Side, Skeleton};
+use crate::rig::{Body, Bone, Role, Side, Skeleton};
 
 const TRUNK: Color = [176, 172, 165];
 
@@ -16,8 +16,12 @@ pub(super) fn surface(skeleton: &Skeleton, body: Option<&Body>) -> Surface {
         body.and_then(|b| b.joint(role)).is_some_and(|top| skeleton.is_under(node, top))
     };
     let side = |node: usize| {
-        let limbs = [Role::UpperLeg, Role::Foot, Role::Shoulder, Role::UpperArm];
-        Side::BOTH.into_iter().find(|&side| limbs.iter().any(|role| under(node, role(side))))
+        let legs = body.into_iter().flat_map(|body| body.plan.legs());
+        let legs = legs.flat_map(|leg| [Bone::Upper, Bone::Foot].map(|bone| (leg.side, leg.role(bone))));
+        let arms = Side::BOTH
+            .into_iter()
+            .flat_map(|side| [Role::Shoulder, Role::UpperArm].map(|role| (side, role(side))));
+        legs.chain(arms).find(|&(_, role)| under(node, role)).map(|(side, _)| side)
     };
     // Roots and IK handles are no part of a body.
     let drawn = |node: usize| match body {

@@ -7,7 +7,7 @@ use super::figure::bounds;
 use super::framing::Framing;
 use super::raster::{Raster, Vertex};
 use super::{Strip, View};
-use crate::rig::Side;
+use crate::rig::{Leg, Side};
 
 /// The floor's ticks are fixed to the ground, this many to a figure's height, so that travel shows.
 const TICKS_PER_HEIGHT: f32 = 6.0;
@@ -55,9 +55,9 @@ pub(super) fn draw(
         if let Some(floor) = floor {
             ground(&mut canvas, &camera, floor, figure.height / TICKS_PER_HEIGHT, letters);
         }
-        for side in Side::BOTH.into_iter().filter(|&side| strip.is_planted(side, time)) {
-            let foot = bounds(figure.feet[side as usize].iter().map(|&v| camera.project(posed.points[v])));
-            foot_mark(&mut canvas, side, (foot.0.xy(), foot.1.xy()), floor, letters);
+        for leg in (0..figure.feet.len()).map(Leg::at).filter(|&leg| strip.is_planted(leg, time)) {
+            let foot = bounds(figure.feet[leg.index()].iter().map(|&v| camera.project(posed.points[v])));
+            foot_mark(&mut canvas, leg.side, (foot.0.xy(), foot.1.xy()), floor, letters);
         }
 
         vertices.clear();

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::bones;
 use super::texture::Texture;
 use crate::rig::skinning::Points;
-use crate::rig::{Body, Character, Clip, Mesh, Role, Sampler, Side};
+use crate::rig::{Body, Bone, Character, Clip, Mesh, Sampler};
 
 /// Linear RGBA of a mesh with no material.
 const CLAY: Vec4 = Vec4::new(0.55, 0.55, 0.58, 1.0);
@@ -89,8 +89,8 @@ pub(crate) struct Figure<'a> {
     /// What sinks deeper than this under the floor is red.
     pub(super) tolerance: f32,
     pub(super) hips: Option<usize>,
-    /// The vertices of each foot.
-    pub(super) feet: [Vec<usize>; 2],
+    /// The vertices of each leg's foot.
+    pub(super) feet: Vec<Vec<usize>>,
     /// Images that a drawn mesh uses and that could not be decoded.
     pub unread_images: Vec<usize>,
 }
@@ -130,20 +130,23 @@ impl<'a> Figure<'a> {
         }
 
         let (axes, floor, height) = match body {
-            Some(body) => (Mat3::from_cols(body.left(), body.up, body.forward), body.floor, body.height),
+            Some(body) => (Mat3::from_cols(body.left(), body.up, body.forward), body.floor, body.size),
             None => {
                 let (floor, height) =
                     floor_and_height(&surface.points, &skeleton.world(&skeleton.rest_pose()));
                 (Mat3::IDENTITY, floor, height)
             }
         };
-        let feet = Side::BOTH.map(|side| {
-            let lowest = [Role::Foot(side), Role::LowerLeg(side), Role::UpperLeg(side)];
-            let foot = lowest.into_iter().find_map(|role| body?.joint(role));
-            let under: Vec<_> =
-                (0..skeleton.len()).map(|n| foot.is_some_and(|f| skeleton.is_under(n, f))).collect();
-            (0..surface.owners.len()).filter(|&vertex| under[surface.owners[vertex]]).collect()
-        });
+        let feet = body
+            .into_iter()
+            .flat_map(|body| body.plan.legs())
+            .map(|leg| {
+                let foot = Bone::ALL[..4].iter().rev().find_map(|&bone| body?.joint(leg.role(bone)));
+                let under: Vec<_> =
+                    (0..skeleton.len()).map(|n| foot.is_some_and(|f| skeleton.is_under(n, f))).collect();
+                (0..surface.owners.len()).filter(|&vertex| under[surface.owners[vertex]]).collect()
+            })
+            .collect();
         Self {
             character,
             surface,

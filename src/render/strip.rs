@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Figure;
 use super::canvas::Color;
 use crate::rig::facts::Footfall;
-use crate::rig::{Clip, Side};
+use crate::rig::{Clip, Leg};
 
 pub(crate) struct Strip<'a> {
     pub figure: &'a Figure<'a>,
@@ -80,8 +80,8 @@ impl<'a> Strip<'a> {
         self.faults.iter().filter(shows).copied().collect()
     }
 
-    pub(super) fn is_planted(&self, foot: Side, time: f32) -> bool {
-        self.footfalls.iter().filter(|fall| fall.foot == foot).any(|fall| {
+    pub(super) fn is_planted(&self, leg: Leg, time: f32) -> bool {
+        self.footfalls.iter().filter(|fall| fall.leg() == leg).any(|fall| {
             let (landed, not_lifted) = (time >= fall.start_s, time <= fall.end_s);
             if fall.end_s < fall.start_s { landed || not_lifted } else { landed && not_lifted }
         })

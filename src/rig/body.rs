@@ -1,10 +1,10 @@
-//! A skeleton understood as a biped: which joint is what, how it stands, and how big it is.
+//! A skeleton understood as a body: which joint is what, how it stands, and how big it is.
 
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 
-use super::{Pose, Role, Side, Skeleton};
+use super::{BodyPlan, Bone, Pose, Role, Side, Skeleton};
 
 /// The height that limits in centimetres are written for.
 const NOMINAL_HEIGHT_CM: f32 = 180.0;
@@ -12,9 +12,12 @@ const NOMINAL_HEIGHT_CM: f32 = 180.0;
 /// Lengths and directions are in character space, in the file's own units.
 #[derive(Debug, Clone)]
 pub(crate) struct Body {
-    /// Always holds the hips, both upper legs and both upper arms. The rest is there if the rig has it.
+    pub plan: BodyPlan,
+    /// Always holds the hips, the top of each leg, and a humanoid's upper arms. The rest is there if the rig has it.
     /// The hips are the lowest joint of the trunk that carries the spine and, where one does, both legs.
     pub roles: BTreeMap<Role, usize>,
+    /// The joints of each of a creature's appendages, from the one with the role outward.
+    pub appendages: Vec<(Role, Vec<usize>)>,
     /// The file's nodes as the body carries them: each role is under the one before it, and all skin that moves
     /// is under the hips. The file's own tree need not be so. Poses are never evaluated on this one.
     pub tree: Skeleton,
@@ -38,6 +41,8 @@ pub(crate) struct Body {
     pub floor: f32,
     /// From the floor to the top of the body, without held props. Estimated from the joints where there is no mesh.
     pub height: f32,
+    /// The height, or for a creature that sprawls, what the length of its legs suggests.
+    pub size: f32,
     /// What the detection is unsure of, a sentence each.
     pub doubts: Vec<String>,
 }
@@ -55,9 +60,15 @@ impl Body {
     pub fn pelvis(&self) -> usize {
         let [left, right] = Side::BOTH.map(|side| self.roles[&Role::UpperLeg(side)]);
         let fork = self.tree.lineage(left).find(|&node| self.tree.is_under(right, node));
-        let arm = self.roles[&Role::UpperArm(Side::Left)];
+        let Some(arm) = self.joint(Role::UpperArm(Side::Left)) else { return self.hips() };
         fork.filter(|&fork| !self.tree.is_under(arm, fork) && self.tree.is_under(fork, self.hips()))
             .unwrap_or(self.hips())
+    }
+
+    /// Whether each leg has the joints to hold its foot still. A creature's may end in a point, with no ankle.
+    pub fn has_knees(&self) -> bool {
+        let has = |role: Role| self.roles.contains_key(&role);
+        self.plan.legs().all(|leg| has(leg.role(Bone::Lower)) && (has(leg.foot()) || self.plan.is_creature()))
     }
 
     /// Where a node is in the reference pose.
@@ -71,6 +82,6 @@ impl Body {
 
     /// One centimetre of a 1.8 m character, in this character's units.
     pub fn cm(&self) -> f32 {
-        self.height / NOMINAL_HEIGHT_CM
+        self.size / NOMINAL_HEIGHT_CM
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Side;
+use super::{Leg, Side};
 
 /// What a game needs to know to play a clip. Lengths are in the character's own units, which glTF calls metres.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -16,10 +16,13 @@ pub struct ClipFacts {
     /// Whether the last pose runs on into the first.
     #[serde(rename = "loop")]
     pub looping: bool,
-    /// Ground covered per gait cycle (two steps), also when the clip plays in place. 0 without a gait.
+    /// Ground covered per gait cycle (a step of each foot), also when the clip plays in place. 0 without a gait.
     pub stride_m: f32,
     /// Gait cycles in the clip.
     pub cycles: f32,
+    /// What a creature's gait is called. `None` for a humanoid, and without a gait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gait_name: Option<GaitName>,
     /// Ground covered per second.
     pub speed_m_s: f32,
     /// The direction of travel: 0 is forward, 90 the character's left. `None` for a clip that goes nowhere.
@@ -51,6 +54,7 @@ impl Default for ClipFacts {
             looping: false,
             stride_m: 0.0,
             cycles: 0.0,
+            gait_name: None,
             speed_m_s: 0.0,
             heading_deg: None,
             travels: false,
@@ -68,12 +72,52 @@ impl Default for ClipFacts {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Footfall {
-    /// Which foot.
+    /// The side that the foot is on.
     pub foot: Side,
+    /// Its pair of legs, counted from the hindmost, which is 0.
+    #[serde(default, skip_serializing_if = "is_hindmost")]
+    pub pair: u8,
     /// When it lands.
     pub start_s: f32,
     /// When it lifts. Less than `start_s` where the stay runs over the seam of a loop.
     pub end_s: f32,
+}
+
+fn is_hindmost(pair: &u8) -> bool {
+    *pair == 0
+}
+
+impl Footfall {
+    pub(crate) fn new(leg: Leg, start_s: f32, end_s: f32) -> Self {
+        Self { foot: leg.side, pair: leg.pair, start_s, end_s }
+    }
+
+    pub(crate) fn leg(&self) -> Leg {
+        Leg { pair: self.pair, side: self.foot }
+    }
+}
+
+/// The order in which a creature's feet land.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum GaitName {
+    /// Left and right take turns, and each foot is down for half the time or more.
+    Walk,
+    /// Diagonal feet land together.
+    Trot,
+    /// The feet of one side land together.
+    Pace,
+    /// The hind feet land one soon after the other, and then the front ones. A canter and a bound count too.
+    Gallop,
+    /// Faster than a walk, on two legs or on more than four.
+    Run,
+}
+
+impl std::fmt::Display for GaitName {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
 }
 
 /// A named moment, such as a strike.

@@ -1,8 +1,10 @@
-//! Body roles, named as in VRM 1.0's humanoid.
+//! Body roles, named as in VRM 1.0's humanoid where it has them.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use super::plan::{BodyPlan, Bone, Leg, MOST_PAIRS};
 
 /// The character's own left or right.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,10 +67,18 @@ pub(crate) enum Role {
     Hand(Side),
     /// The segment counts from the palm: 0, 1 or 2.
     Finger(Side, Finger, u8),
+    /// A bone of a creature's leg that no role above names. Make one with [`Leg::role`].
+    Leg(Leg, Bone),
+    /// The first joints of a creature's appendages. An arm is a forelimb that bears no weight.
+    Jaw,
+    Tail,
+    Ear(Side),
+    Wing(Side),
+    Arm(Side),
 }
 
 impl Role {
-    /// Trunk first, then each side's leg, arm and fingers.
+    /// A humanoid's: the trunk first, then each side's leg, arm and fingers.
     pub fn all() -> impl Iterator<Item = Role> {
         use Role::*;
         let limbs = Side::BOTH.into_iter().flat_map(|side| {
@@ -81,11 +91,21 @@ impl Role {
         [Hips, Spine, Chest, UpperChest, Neck, Head].into_iter().chain(limbs)
     }
 
+    /// Those of every body plan.
+    pub fn known() -> impl Iterator<Item = Role> {
+        let mut others = BodyPlan::Creature { pairs: MOST_PAIRS }.roles();
+        others.retain(|&role| Role::all().all(|own| own != role));
+        Role::all().chain(others)
+    }
+
     /// The same role on the other side.
     pub fn mirrored(mut self) -> Role {
         use Role::*;
         match &mut self {
-            Hips | Spine | Chest | UpperChest | Neck | Head => {}
+            Hips | Spine | Chest | UpperChest | Neck | Head | Jaw | Tail => {}
+            Ear(side) | Wing(side) | Arm(side) | Leg(super::plan::Leg { side, .. }, _) => {
+                *side = side.other()
+            }
             UpperLeg(side) | LowerLeg(side) | Foot(side) | Toes(side) => *side = side.other(),
             Shoulder(side) | UpperArm(side) | LowerArm(side) | Hand(side) | Finger(side, ..) => {
                 *side = side.other()
@@ -94,9 +114,9 @@ impl Role {
         self
     }
 
-    /// From a VRM 1.0 name, in any letter case.
+    /// From its name, in any letter case.
     pub fn parse(name: &str) -> Option<Role> {
-        Role::all().find(|role| role.to_string().eq_ignore_ascii_case(name))
+        Role::known().find(|role| role.to_string().eq_ignore_ascii_case(name))
     }
 }
 
@@ -117,6 +137,13 @@ impl fmt::Display for Role {
             Role::UpperArm(side) => write!(f, "{side}UpperArm"),
             Role::LowerArm(side) => write!(f, "{side}LowerArm"),
             Role::Hand(side) => write!(f, "{side}Hand"),
+            Role::Jaw => f.write_str("jaw"),
+            Role::Tail => f.write_str("tail"),
+            Role::Ear(side) => write!(f, "{side}Ear"),
+            Role::Wing(side) => write!(f, "{side}Wing"),
+            Role::Arm(side) => write!(f, "{side}Arm"),
+            Role::Leg(Leg { pair: 0, side }, _) => write!(f, "{side}Cannon"),
+            Role::Leg(Leg { pair, side }, bone) => write!(f, "{}{}", Leg::hind(side).role(bone), pair + 1),
             Role::Finger(side, finger, segment) => {
                 let segments = match finger {
                     Finger::Thumb => ["Metacarpal", "Proximal", "Distal"],

@@ -23,12 +23,16 @@ pub(crate) enum Motion {
     Shoulder,
     Elbow,
     Wrist,
+    Appendage,
 }
 
 impl Motion {
     /// Whether it leaves the pelvis and the legs where they are.
     pub(super) fn is_upper(self) -> bool {
-        matches!(self, Self::Spine | Self::Neck | Self::Shoulder | Self::Elbow | Self::Wrist)
+        matches!(
+            self,
+            Self::Spine | Self::Neck | Self::Shoulder | Self::Elbow | Self::Wrist | Self::Appendage
+        )
     }
 }
 
@@ -97,15 +101,18 @@ impl Freedoms {
             let motions: &[_] = match chain.role {
                 ChainRole::Leg => &[Motion::Thigh, Motion::Knee, Motion::Ankle, Motion::Toes],
                 ChainRole::Arm => &[Motion::Shoulder, Motion::Elbow, Motion::Wrist],
-                ChainRole::Spine | ChainRole::Neck => {
-                    free(
-                        if chain.role == ChainRole::Spine { Motion::Spine } else { Motion::Neck },
-                        &all,
-                        &Vec3::AXES,
-                    );
-                    continue;
-                }
+                ChainRole::Spine => &[Motion::Spine],
+                ChainRole::Neck => &[Motion::Neck],
+                ChainRole::Appendage => &[Motion::Appendage],
             };
+            if let &[motion] = motions {
+                free(motion, &all, &Vec3::AXES);
+                continue;
+            }
+            chain
+                .folds
+                .iter()
+                .for_each(|([_, below], fold)| free(Motion::Knee, &[below.joint], &[fold.hinge]));
             for (index, (link, &motion)) in chain.links.iter().zip(motions).enumerate() {
                 match (link, chain.links[index.saturating_sub(1)]) {
                     (Some(link), Some(above)) if motion == Motion::Elbow => {

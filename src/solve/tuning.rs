@@ -9,7 +9,7 @@ pub(super) fn give(motion: Motion) -> Give {
         Sway => (0.05, 0.08),     Rise => (0.2, 0.12),   Spring => (0.15, 0.03),
         Pelvis => (0.06, 0.08),   Spine => (0.07, 0.08), Neck => (0.12, 0.08),
         Thigh => (0.15, 0.04),    Knee => (0.25, 0.05),  Ankle => (0.15, 0.04), Toes => (0.2, 0.04),
-        Shoulder => (0.25, 0.07), Elbow => (0.3, 0.07),  Wrist => (0.25, 0.07),
+        Shoulder => (0.25, 0.07), Elbow => (0.3, 0.07),  Wrist => (0.25, 0.07), Appendage => (0.6, 0.1),
     };
     Give { amount, seconds }
 }

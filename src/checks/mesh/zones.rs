@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::measure::anatomy::Anatomy;
-use crate::rig::{Body, Role, Side};
+use crate::rig::{Body, Bone, Role, Side};
 
 /// Metres. A human's skull is within this of its centre, which is this far above the head joint.
 const SKULL: (f32, f32) = (0.16, 0.07);
@@ -15,6 +15,7 @@ const EXTRA_JOINT: f32 = 0.12;
 pub(in crate::checks) enum Zone {
     Trunk,
     Head,
+    /// The legs of one side share their zones.
     Thigh(Side),
     /// With the foot.
     Shin(Side),
@@ -87,6 +88,8 @@ pub(super) struct Layout {
     extra: Vec<bool>,
     spine: [Vec3; 2],
     skull: Vec3,
+    /// A creature has no usual shape that a hat or a cape could stand off from.
+    is_creature: bool,
 }
 
 impl Layout {
@@ -98,9 +101,9 @@ impl Layout {
         for (&role, &node) in &body.roles {
             skeleton.lineage(node).for_each(|above| extra[above] = false);
             own[node] = Some(match role {
-                Role::Head => Zone::Head,
-                Role::UpperLeg(side) => Zone::Thigh(side),
-                Role::LowerLeg(side) | Role::Foot(side) | Role::Toes(side) => Zone::Shin(side),
+                Role::Head | Role::Jaw | Role::Ear(_) => Zone::Head,
+                _ if let Some((leg, Bone::Upper)) = role.leg() => Zone::Thigh(leg.side),
+                _ if let Some((leg, _)) = role.leg() => Zone::Shin(leg.side),
                 Role::UpperArm(side) => Zone::UpperArm(side),
                 Role::LowerArm(side) | Role::Hand(side) | Role::Finger(side, ..) => Zone::Forearm(side),
                 _ => Zone::Trunk,
@@ -122,6 +125,7 @@ impl Layout {
             extra,
             spine: [anatomy.pelvis(), head],
             skull: head + SKULL.1 * Vec3::Y,
+            is_creature: body.plan.is_creature(),
         }
     }
 
@@ -138,6 +142,7 @@ impl Layout {
         let ([pelvis, head], reach) = (self.spine, if self.extra[owner] { EXTRA_JOINT } else { TRUNK });
         let along = (position - pelvis).dot(head - pelvis) / pelvis.distance_squared(head).max(1e-6);
         match zone {
+            Zone::Head | Zone::Trunk if self.is_creature => false,
             Zone::Head => position.distance(self.skull) > SKULL.0,
             Zone::Trunk => position.distance(pelvis.lerp(head, along.clamp(0.0, 1.0))) > reach,
             _ => zone == Zone::Loose,

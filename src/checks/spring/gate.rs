@@ -249,6 +249,6 @@ fn freeze(mutant: &mut Mutant) {
 
 fn never_lift(mutant: &mut Mutant) {
     edit_facts(mutant, |facts, end_s| {
-        facts.footfalls = Side::BOTH.map(|foot| Footfall { foot, start_s: 0.0, end_s }).to_vec();
+        facts.footfalls = Side::BOTH.map(|foot| Footfall { foot, pair: 0, start_s: 0.0, end_s }).to_vec();
     });
 }

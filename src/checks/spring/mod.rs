@@ -56,7 +56,7 @@ fn legs(setup: &Setup, body: &Body, section: Option<&Section>) -> Result<Legs, S
 }
 
 fn stands(facts: &ClipFacts, side: Side, time: f32) -> bool {
-    let holds = |&Footfall { foot, start_s, end_s }: &Footfall| {
+    let holds = |&Footfall { foot, start_s, end_s, .. }: &Footfall| {
         let (landed, stays) = (time > start_s - 1e-4, time < end_s + 1e-4);
         foot == side && if start_s <= end_s { landed && stays } else { landed || stays }
     };

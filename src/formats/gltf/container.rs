@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use super::{damaged, limits};
+use super::damaged;
 use crate::{Error, Result};
 
 pub(super) const MAGIC: &[u8; 4] = b"glTF";
@@ -87,7 +87,7 @@ impl<'a> Glb<'a> {
         let chunk = |length: usize, kind: &[u8; 4]| [(length as u32).to_le_bytes(), *kind].concat();
         let bin_header = if bin_length > 0 { chunk(bin_length, BIN) } else { Vec::new() };
         let length = HEADER + CHUNK_HEADER + json.len() + bin_header.len() + bin_length + others.len();
-        if length > limits::GLB_BYTES {
+        if u32::try_from(length).is_err() {
             let cause = format!("the output would take {} MB, and a GLB holds at most 4 GB", length >> 20);
             return Err(Error::new(cause, "write the clips to a file of their own with --clips-only"));
         }

@@ -11,8 +11,6 @@ pub(super) const DEPTH: usize = 1_000;
 pub(super) const INFLUENCES: usize = 32;
 /// Seconds from 0 to any key. At a day, an `f32` no longer tells 120 Hz frames apart.
 pub(super) const KEY_TIME: f32 = 86_400.0;
-/// A GLB states its length in 32 bits.
-pub(super) const GLB_BYTES: usize = u32::MAX as usize;
 
 /// Any file may decode to this many bytes, plus `DECODED_PER_BYTE` for each of its own.
 const DECODED_BYTES: usize = 128 << 20;

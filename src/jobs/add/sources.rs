@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::AddOptions;
 use crate::formats::Detail;
 use crate::jobs::load::{Asset, Pick, Selection, in_order, select};
-use crate::jobs::map::Maps;
+use crate::jobs::map::{Maps, only_humanoid};
 use crate::jobs::spec::listing;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::source_rig::SourceRig;
@@ -41,8 +41,12 @@ impl Sources {
         if let Some(path) = &options.source_pose {
             lend_pose(path, &maps, &mut selection.assets)?;
         }
-        let assets = selection.assets.par_iter().enumerate();
-        let bodies = in_order(assets.map(|(index, asset)| maps.source(asset, &clips_of(&selection, index))))?;
+        let Selection { assets, picks } = &mut selection;
+        let bodies = in_order(assets.par_iter_mut().enumerate().map(|(index, asset)| {
+            let clips: Vec<_> =
+                picks.iter().filter(|pick| pick.asset == index).map(|pick| &pick.clip).collect();
+            maps.source_with_skin(asset, &clips)
+        }))?;
         let mended = selection
             .picks
             .iter_mut()
@@ -101,9 +105,11 @@ impl Sources {
     }
 }
 
-/// The motion of a spec that must name one clip.
+/// The motion of a spec that must name one clip of a humanoid.
 pub(crate) fn one_motion(spec: &str, options: &AddOptions) -> Result<CanonicalMotion> {
     let sources = Sources::one(&[spec.to_owned()], options)?;
+    only_humanoid(&sources.bodies[0], "this")
+        .map_err(|error| error.in_file(&sources.selection.assets[0].path))?;
     Ok(sources.perform(&sources.source_rigs(), 0).0)
 }
 

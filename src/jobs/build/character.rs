@@ -165,7 +165,7 @@ fn armed(plan: &Plan, name: &str, base: Asset, maps: &Maps) -> Result<Asset> {
     let own =
         entry.ignore.iter().filter(|pattern| !matching(pattern, &node_names(&base.character)).is_empty());
     let Armed { bytes, props, notes } =
-        equip::arm(&base, &maps.character(&base, &[])?, &specs, &own.cloned().collect::<Vec<_>>())?;
+        equip::arm(&base, &maps.humanoid(&base, "`equip`")?, &specs, &own.cloned().collect::<Vec<_>>())?;
     let mut armed = Asset::from_bytes(&base.path, bytes, Detail::Look)?;
     armed.notes.extend(
         converted.into_iter().chain(notes).chain(props.iter().map(|prop| format!("equipped {prop}"))),

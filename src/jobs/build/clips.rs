@@ -65,7 +65,7 @@ impl Actor<'_> {
         for Batch { options, named, sources } in batches {
             let holding = holding.as_ref().map_err(|&error| error.clone())?;
             let edits = |pick: usize| named.get(pick).map_or(&unedited, |(_, edits)| edits);
-            let target = Target { base: &self.base, body: self.biped()?, holding, rig: self.rig.as_ref() };
+            let target = Target { base: &self.base, body: self.mapped()?, holding, rig: self.rig.as_ref() };
             let target_rig = target.target_rig(options)?;
             let Converted { clips, notes: more, source_rigs: own } =
                 convert::convert(target, &target.retargeter(&target_rig, options)?, sources, edits, options)?;
@@ -89,7 +89,7 @@ impl Actor<'_> {
             self.plan.clips_of(self.name).into_iter().filter(|(_, clip)| clip.from.is_none()).collect();
         let bases: Vec<_> = new.iter().map(|new| &new.clip).chain(&self.own).collect();
         let source_rig =
-            if moves.is_empty() { None } else { Some(SourceRig::new(character, self.biped()?, &bases)) };
+            if moves.is_empty() { None } else { Some(SourceRig::new(character, self.mapped()?, &bases)) };
         let authored = in_order(moves.par_iter().flat_map_iter(|&(name, entry)| {
             source_rig.as_ref().map(|source_rig| self.author(name, entry, source_rig, &bases))
         }))?;
@@ -124,7 +124,7 @@ impl Actor<'_> {
         Ok(NewClips { clips, sources, extras, hidden, checks, notes })
     }
 
-    fn biped(&self) -> Result<&Body> {
+    fn mapped(&self) -> Result<&Body> {
         self.body.as_ref().map_err(Error::clone)
     }
 

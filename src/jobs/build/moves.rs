@@ -9,6 +9,7 @@ use super::recipe::{self, Slot};
 use super::slots;
 use crate::jobs::add::convert::one_motion;
 use crate::jobs::contact::{Authored, Part, author_move, read_move};
+use crate::jobs::map::only_humanoid;
 use crate::measure::source_rig::SourceRig;
 use crate::motion::root;
 use crate::rig::Clip;
@@ -46,6 +47,7 @@ impl Actor<'_> {
                 reword(error.help()),
             )
         };
+        only_humanoid(source_rig.body, "a contact move").map_err(at_line)?;
         let script = match is_built_in(typed) {
             true => crate::built_in_move(typed).and_then(|_| read_move(Path::new(typed))).map_err(at_line)?,
             false => read_move(&plan.home.path(typed))?,

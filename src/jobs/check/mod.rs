@@ -103,10 +103,10 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
     let mut body =
         match Maps::read(options.map.as_deref())?.animated_by(&clips).character(&opened.asset, &shown) {
             Ok(body) => Some(body),
-            // Whoever gives a map means it to be a biped.
+            // Whoever gives a map means it to have a body.
             Err(error) if options.map.is_some() => return Err(error),
             Err(error) => {
-                notes.push(format!("the checks of a biped do not apply: {}", error.cause()));
+                notes.push(format!("the checks of a body do not apply: {}", error.cause()));
                 None
             }
         };

@@ -110,7 +110,7 @@ pub fn equip(
     let (base, mut notes) = as_gltf(Asset::open(character, Detail::Shape)?)?;
     let body = Maps::read(options.map.as_deref())?
         .with_armature(options.armature.as_deref())
-        .character(&base, &[])?;
+        .humanoid(&base, "`equip`")?;
     let armed = arm(&base, &body, &specs, &options.ignore)?;
     notes.extend(armed.notes);
     notes.extend(write_edited(&base, &armed.bytes, output, options.force)?);

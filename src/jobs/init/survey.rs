@@ -8,14 +8,15 @@ use crate::formats::Detail;
 use crate::jobs::files::FILES;
 use crate::jobs::graft::same_skeleton;
 use crate::jobs::load::{self, Asset, Selection};
-use crate::jobs::map::Maps;
+use crate::jobs::map::{Maps, alike};
 use crate::measure::compare::{self, Fingerprint};
 use crate::measure::impact::{Impact, impact};
+use crate::measure::posture::axis;
 use crate::measure::stride::Strider;
 use crate::measure::turn::turn_deg;
 use crate::motion::root;
 use crate::rig::rotations::angle_between;
-use crate::rig::{Body, Clip, Role};
+use crate::rig::{Body, BodyPlan, Clip};
 use crate::{ClipFacts, Result};
 
 /// A clip shorter than this (s) is a pose, such as Mixamo's T-pose.
@@ -66,8 +67,9 @@ pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
         let mut measured = measure(asset, source.as_ref().ok(), &clips);
         for ((found, _), pick) in measured.iter_mut().zip(picks.iter().filter(|pick| pick.asset == index)) {
             let can_graft = same_skeleton(&base.character.skeleton, &asset.character.skeleton, &pick.clip);
-            let obstacle = source.as_ref().and(body.as_ref()).err();
-            if let Some(error) = obstacle.filter(|_| !can_graft) {
+            let both = source.as_ref().and_then(|source| Ok((source, body.as_ref()?)));
+            let obstacle = both.map_err(Clone::clone).and_then(|(source, body)| alike(body, source)).err();
+            if let Some(error) = obstacle.as_ref().filter(|_| !can_graft) {
                 found.left_out = Some(error.cause().to_owned());
             }
             let take = (!is_lone).then(|| pick.take.clone());
@@ -123,8 +125,11 @@ fn measure(asset: &Asset, body: Option<&Body>, clips: &[&Clip]) -> Vec<(Found, F
                 .flat_map(|rotations| rotations.iter().map(|&turn| angle_between(rotations[0], turn)));
             unrest = turned.fold(0.0, f32::max).to_degrees();
             let canonical = &stride.canonical;
-            let upright = |frame| {
-                (canonical.between(Role::UpperArm, frame) - canonical.pelvis(frame)).normalize_or_zero().y
+            let upright = |frame| match canonical.plan {
+                BodyPlan::Humanoid => {
+                    (canonical.shoulders(frame) - canonical.pelvis(frame)).normalize_or_zero().y
+                }
+                _ => axis(canonical, frame).y,
             };
             falls = upright(0) > 0.7 && upright(canonical.timeline.steps) < 0.4;
             (turned_deg, travel, strike) =

@@ -2,7 +2,6 @@
 
 use super::file::Examined;
 use super::report::{Direction, InspectedClip};
-use crate::measure::canonical::LEG;
 use crate::measure::compare::{Fingerprint, key_interval};
 use crate::measure::impact::{Impact, impact};
 use crate::measure::stride::{Stride, Strider};
@@ -12,7 +11,7 @@ use crate::rig::{Character, Clip};
 
 /// A pelvis under this fraction of its height in the idle is crouching deeply.
 const CROUCH: f32 = 0.75;
-/// A rig that is no biped goes somewhere if its keys carry it this fraction of its size.
+/// A rig with no body goes somewhere if its keys carry it this fraction of its size.
 const TRAVELS: f32 = 0.2;
 
 const ATTACK_WORDS: &str =
@@ -35,7 +34,7 @@ struct Pelvis {
     straight: f32,
 }
 
-/// `strider` is there for a biped.
+/// `strider` is there for a rig with a body.
 pub(super) fn measure(
     character: &Character,
     strider: Option<&Strider>,
@@ -64,6 +63,7 @@ pub(super) fn measure(
         travel_m: travel.length(),
         speed_m_s: facts.speed_m_s,
         stride_m: facts.stride_m,
+        gait_name: facts.gait_name,
         pelvis_m: pelvis.zip(stride).map(|(pelvis, stride)| pelvis.range.map(|y| y * stride.canonical.unit)),
         pelvis_of_idle: None,
         deep_crouch: false,
@@ -100,7 +100,7 @@ fn pelvis(Stride { canonical, ground, .. }: &Stride) -> Pelvis {
     Pelvis {
         range: [0.0, 1.0].map(|end| quantile(heights.iter().copied(), end).unwrap_or(0.0)),
         on_feet: quantile(on_feet(), 0.0).zip(quantile(on_feet(), 0.5)).map(Into::into),
-        straight: LEG + canonical.ankle_height,
+        straight: canonical.stance() + canonical.ankle_height,
     }
 }
 

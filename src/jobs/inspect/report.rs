@@ -38,9 +38,9 @@ pub struct InspectedFile {
     pub joints: usize,
     /// Over all its meshes.
     pub vertices: usize,
-    /// The body's height, without held props. `None` unless it is a biped.
+    /// The body's height, without held props. `None` unless it is a humanoid or a creature.
     pub height_m: Option<f32>,
-    /// Which joint has which role, and how the body stands. `None` unless it is a biped.
+    /// Which joint has which role, and how the body stands. `None` unless it is a humanoid or a creature.
     pub map: Option<MapReport>,
     /// Why there is no map.
     pub unmapped: Option<String>,
@@ -103,9 +103,12 @@ pub struct InspectedClip {
     pub travel_m: f32,
     /// Ground covered per second.
     pub speed_m_s: f32,
-    /// Ground covered per gait cycle. 0 without a gait, and unless the rig is a biped.
+    /// Ground covered per gait cycle. 0 without a gait, and for a rig with no body.
     pub stride_m: f32,
-    /// The lowest and the highest that a biped's pelvis is above the ground.
+    /// What a creature's gait is called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gait_name: Option<crate::GaitName>,
+    /// The lowest and the highest that the pelvis is above the ground.
     pub pelvis_m: Option<[f32; 2]>,
     /// The same, as fractions of its height in the skeleton's idle, or standing straight if there is no idle.
     pub pelvis_of_idle: Option<[f32; 2]>,

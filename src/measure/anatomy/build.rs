@@ -8,40 +8,35 @@ use crate::rig::role::Finger;
 use crate::rig::rotations::{angle_about, arc};
 use crate::rig::{Body, Character, Role, Side};
 
-/// Fills an anatomy that has no segments yet. `skins` are in the order of `Limb::all`.
-pub(super) fn segments(
-    character: &Character,
-    body: &Body,
-    skins: &[LimbSkin; 4],
-    anatomy: Anatomy,
-) -> Anatomy {
-    let mut builder = Builder { character, body, anatomy };
-    builder.trunk();
-    let is_crooked = |side: Side| {
-        let [hip, knee, ankle] = Limb::leg(side).roles.map(|role| Some(builder.place(body.joint(role)?)));
-        Some(skins[side as usize].is_crooked_leg([hip?, knee?, ankle?]))
-    };
-    // Both legs or neither, or the character would limp.
-    let crooked = Side::BOTH.map(is_crooked).contains(&Some(true));
-    for side in Side::BOTH {
-        builder.leg(side, &skins[side as usize], crooked);
-        builder.arm(side, &skins[2 + side as usize]);
-    }
-    builder.anatomy
-}
-
-struct Builder<'a> {
-    character: &'a Character,
-    body: &'a Body,
-    anatomy: Anatomy,
+/// Fills an anatomy that has no segments yet.
+pub(super) struct Builder<'a> {
+    pub character: &'a Character,
+    pub body: &'a Body,
+    pub anatomy: Anatomy,
 }
 
 impl Builder<'_> {
-    fn place(&self, node: usize) -> Vec3 {
+    /// `skins` are in the order of `Limb::all`.
+    pub fn humanoid(&mut self, skins: &[LimbSkin; 4]) {
+        self.trunk();
+        let is_crooked = |side: Side| {
+            let [hip, knee, ankle] =
+                Limb::leg(side).roles.map(|role| Some(self.place(self.body.joint(role)?)));
+            Some(skins[side as usize].is_crooked_leg([hip?, knee?, ankle?]))
+        };
+        // Both legs or neither, or the character would limp.
+        let crooked = Side::BOTH.map(is_crooked).contains(&Some(true));
+        for side in Side::BOTH {
+            self.leg(side, &skins[side as usize], crooked);
+            self.arm(side, &skins[2 + side as usize]);
+        }
+    }
+
+    pub fn place(&self, node: usize) -> Vec3 {
         self.anatomy.to_body.transform_point3(self.body.position(node))
     }
 
-    fn push(&mut self, part: BodyPart, node: usize, along: f32) {
+    pub fn push(&mut self, part: BodyPart, node: usize, along: f32) {
         let segment = Segment {
             part,
             node,
@@ -83,7 +78,7 @@ impl Builder<'_> {
     }
 
     /// Places each bone at its middle, as a fraction of the way from the middle of `base`'s bone to that of the last.
-    fn chain(&mut self, part: fn(usize) -> BodyPart, base: usize, joints: &[usize], tip: Vec3) {
+    pub fn chain(&mut self, part: impl Fn(usize) -> BodyPart, base: usize, joints: &[usize], tip: Vec3) {
         let points: Vec<_> =
             [base].iter().chain(joints).map(|&joint| self.place(joint)).chain([tip]).collect();
         let mut covered = 0.0;
@@ -149,7 +144,7 @@ impl Builder<'_> {
     }
 
     /// Where a bone with no joint after it ends: as far past the middle of its mesh as the joint is before it.
-    fn far_end(&self, joint: usize) -> Option<Vec3> {
+    pub fn far_end(&self, joint: usize) -> Option<Vec3> {
         let character = self.character;
         let mut points = crate::rig::skinning::Points::default();
         for mesh in &character.meshes {

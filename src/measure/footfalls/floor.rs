@@ -28,9 +28,12 @@ const STEADY: f32 = 0.06;
 
 /// The level that the body is on: `stated`, which is the file's, or its own.
 /// `None` where it swims or hangs through the file's floor.
-pub(super) fn find(canonical: &CanonicalMotion, feet: &[[Marker; 3]; 2], stated: f32) -> Option<f32> {
+pub(super) fn find(canonical: &CanonicalMotion, feet: &[[Marker; 3]], stated: f32) -> Option<f32> {
+    if canonical.plan.is_creature() {
+        return (canonical.path().iter().all(|pelvis| pelvis.y > stated - SUNK)).then_some(stated);
+    }
     let frames = || canonical.timeline.frames();
-    let soles = |frame: usize| feet.each_ref().map(|foot| lowest(foot.iter().map(|m| m.levels[frame])));
+    let soles = |frame: usize| [0, 1].map(|side| lowest(feet[side].iter().map(|m| m.levels[frame])));
     let parts = |frame: usize| {
         let limbs = RADII.into_iter().flat_map(|(role, radius)| Side::BOTH.map(|side| (role(side), radius)));
         let limbs = limbs.map(move |(role, radius)| canonical.track(role).positions[frame].y - radius);

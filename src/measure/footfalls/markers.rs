@@ -5,11 +5,13 @@ use glam::Vec3;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::timeline::{Timeline, quantile, smoothstep};
 use crate::rig::rotations::flat;
-use crate::rig::{Role, Side};
+use crate::rig::{BodyPlan, Bone, Leg};
 
 /// Under this speed (m/s), or this fraction of the pace, a point is still.
 pub(super) const STILL: f32 = 0.17;
 const STILL_FRACTION: f32 = 0.17;
+/// The same for an animal. Its gaits are keyed by hand, and its standing feet slide at half the pace.
+const SLOPPY: [f32; 2] = [0.3, 0.6];
 /// From this pace (m/s) on a foot is never quite still, and more is allowed.
 pub(super) const RUNNING: f32 = 2.3;
 /// Raw mocap trembles faster than this.
@@ -26,9 +28,11 @@ pub(super) struct Marker {
 }
 
 impl Marker {
-    pub fn of(canonical: &CanonicalMotion, side: Side) -> [Self; 3] {
-        let (foot, toes) = (canonical.track(Role::Foot(side)), canonical.track(Role::Toes(side)));
-        let under_heel = Vec3::new(0.0, -canonical.ankle_height, -0.04);
+    pub fn of(canonical: &CanonicalMotion, leg: Leg) -> [Self; 3] {
+        let [foot, toes] = [Bone::Foot, Bone::Toes].map(|bone| canonical.track(leg.role(bone)));
+        let [ankle_height, toe_height] = canonical.sole_heights(leg);
+        let under_heel =
+            Vec3::new(0.0, -ankle_height, if canonical.plan.is_creature() { 0.0 } else { -0.04 });
         let heel: Vec<_> = foot
             .positions
             .iter()
@@ -38,8 +42,8 @@ impl Marker {
         let timeline = canonical.timeline;
         // A foot on its toes, its heel or its side has its ankle nearer the floor than a flat one.
         let upright = |frame: usize| smoothstep(0.3, 0.8, (foot.rotations[frame] * Vec3::Y).y);
-        let ankle = |frame: usize| canonical.ankle_height * (0.4 + 0.6 * upright(frame));
-        let heights: [&dyn Fn(usize) -> f32; 3] = [&|_| 0.0, &ankle, &|_| canonical.toe_height];
+        let ankle = |frame: usize| ankle_height * (0.4 + 0.6 * upright(frame));
+        let heights: [&dyn Fn(usize) -> f32; 3] = [&|_| 0.0, &ankle, &|_| toe_height];
         [(&heel, heights[0]), (&foot.positions, heights[1]), (&toes.positions, heights[2])].map(
             |(positions, height)| {
                 let steps = timeline.frames().map(|frame| frame.min(timeline.steps - 1));
@@ -66,28 +70,34 @@ impl Marker {
     }
 }
 
-pub(super) fn still_speed(pace: f32) -> f32 {
+pub(super) fn still_speed(plan: BodyPlan, pace: f32) -> f32 {
+    if plan.is_creature() {
+        return SLOPPY[0].max(SLOPPY[1] * pace);
+    }
     STILL.max(STILL_FRACTION * pace) * if pace > RUNNING { 1.7 } else { 1.0 }
 }
 
 /// How the ground moves under feet that stay in place, going by the markers under `ceiling`.
-/// It takes both feet to show that it moves: one alone is sliding.
-pub(super) fn treadmill(feet: &[[Marker; 3]; 2], ceiling: f32) -> Vec3 {
-    let low = feet.each_ref().map(|foot| {
-        let samples = foot.iter().flat_map(|marker| marker.levels.iter().zip(&marker.velocities));
+/// It takes both sides to show that it moves: one foot alone is sliding.
+pub(super) fn treadmill(plan: BodyPlan, feet: &[[Marker; 3]], ceiling: f32) -> Vec3 {
+    let low = [0, 1].map(|side| {
+        let markers = feet.iter().skip(side).step_by(2).flatten();
+        let samples = markers.flat_map(|marker| marker.levels.iter().zip(&marker.velocities));
         samples.filter(|(level, _)| **level < ceiling).map(|(_, velocity)| *velocity).collect::<Vec<_>>()
     });
-    let velocity = flat(commonest(&low.concat()));
+    let spread = if plan.is_creature() { 0.5 * SLOPPY[1] } else { STILL_FRACTION };
+    let velocity = flat(commonest(&low.concat(), spread));
     let [left, right] =
         low.map(|foot| foot.iter().filter(|v| v.distance(velocity) < 0.5 * velocity.length()).count());
     if velocity.length() > STILL && 8 * left.min(right) > left.max(right) { velocity } else { Vec3::ZERO }
 }
 
-/// The centre of the densest cluster. A low foot may be swinging, so a plain median misleads.
-fn commonest(velocities: &[Vec3]) -> Vec3 {
+/// The centre of the densest cluster, whose radius is `spread` of its speed.
+/// A low foot may be swinging, so a plain median misleads.
+fn commonest(velocities: &[Vec3], spread: f32) -> Vec3 {
     const MOST_TRIED: usize = 60;
     let near = |centre: Vec3| {
-        let radius = STILL.max(STILL_FRACTION * centre.length());
+        let radius = STILL.max(spread * centre.length());
         velocities.iter().filter(move |v| v.distance_squared(centre) < radius * radius)
     };
     let tried = velocities.iter().step_by(velocities.len() / MOST_TRIED + 1);

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::canonical::{CanonicalMotion, LEG};
 use super::timeline::{Timeline, quantile};
-use crate::rig::{Role, Side};
+use crate::rig::{Leg, Role, Side};
 use markers::{Marker, STILL, still_speed};
 
 /// A point of a foot within this height of the ground may be on it. Mocap floors are this uneven.
@@ -33,20 +33,22 @@ pub(crate) struct Ground {
     pub velocity: Vec3,
     /// Whether the body stays on top of it. False only where it is seen to swim or hang through it.
     pub solid: bool,
-    /// Per side and frame, whether the foot is on it.
-    pub contact: [Vec<bool>; 2],
+    /// Per leg and frame, whether the foot is on it.
+    pub contact: Vec<Vec<bool>>,
     /// The part of `contact` in which the foot is still, rather than skidding on or off.
-    pub firm: [Vec<bool>; 2],
+    pub firm: Vec<Vec<bool>>,
 }
 
 impl Ground {
     pub fn find(canonical: &CanonicalMotion) -> Self {
         let (timeline, path) = (canonical.timeline, canonical.path());
-        let mut feet = Side::BOTH.map(|side| Marker::of(canonical, side));
+        let (plan, seated) = (canonical.plan, seat_height(canonical));
+        let mut feet: Vec<_> = plan.legs().map(|leg| Marker::of(canonical, leg)).collect();
         let bottom = quantile(feet.iter().flatten().flat_map(|marker| marker.levels.iter().copied()), 0.02)
             .unwrap_or(0.0);
         let travel = canonical.travel().length();
-        let velocity = if travel > TRAVELS { Vec3::ZERO } else { markers::treadmill(&feet, bottom + LOW) };
+        let velocity =
+            if travel > TRAVELS { Vec3::ZERO } else { markers::treadmill(plan, &feet, bottom + LOW) };
         feet.iter_mut().flatten().for_each(|marker| marker.judge_against(velocity, timeline));
         let pace = if travel > TRAVELS { travel / timeline.duration } else { velocity.length() };
         // A take that starts and stops is faster in places than on average.
@@ -64,7 +66,7 @@ impl Ground {
         let resting: Vec<_> = (feet.iter().flatten())
             .flat_map(|marker| {
                 (0..timeline.steps)
-                    .filter(|&step| marker.speeds[step] < still_speed(paces[step]))
+                    .filter(|&step| marker.speeds[step] < still_speed(plan, paces[step]))
                     .map(|step| (step, marker.levels[step]))
             })
             .collect();
@@ -76,7 +78,7 @@ impl Ground {
         // Only feet that carry the body show the floor: those of a fallen one lie anyhow.
         let carrying = resting
             .iter()
-            .filter(|&&(step, level)| path[step].y > level + SEATED && is_upright(canonical, step));
+            .filter(|&&(step, level)| path[step].y > level + seated && is_upright(canonical, step));
         let lowest = quantile(carrying.map(|&(_, level)| level), 0.1).unwrap_or(if found.is_some() {
             floor
         } else {
@@ -88,12 +90,11 @@ impl Ground {
         // Feet that leave the floor to rest high above it are on a seat or a ledge.
         let stood = if stood > floor + UNEVEN && (bottom - floor).abs() < LOW { floor } else { stood };
         let levels = local_levels(timeline, &resting, stood);
-        let [left, right] =
-            Side::BOTH.map(|side| phases::find(canonical, side, &feet[side as usize], &levels, &paces));
-        let (firm, contact) = ([left.firm, right.firm], [left.contact, right.contact]);
+        let phases = plan.legs().map(|leg| phases::find(canonical, leg, &feet[leg.index()], &levels, &paces));
+        let (firm, contact): (Vec<_>, Vec<_>) = phases.map(|phases| (phases.firm, phases.contact)).unzip();
 
         let on_its_floor = found.is_some() && (stood - floor).abs() < LOW;
-        let swims = treads_water(canonical, velocity);
+        let swims = !plan.is_creature() && treads_water(canonical, velocity);
         if firm.iter().flatten().any(|&down| down)
             && !swims
             && (on_its_floor || bears_weight(canonical, &feet, &firm, pace > 2.0 * STILL))
@@ -102,7 +103,7 @@ impl Ground {
         }
         let solid = found.is_some_and(|level| !swims || level == stated);
         let level = if solid { floor } else { stated };
-        let contact = contact.map(|contact| vec![false; contact.len()]);
+        let contact = vec![vec![false; levels.len()]; contact.len()];
         Self {
             level,
             levels: vec![level; levels.len()],
@@ -139,22 +140,22 @@ fn local_levels(timeline: Timeline, resting: &[(usize, f32)], stood: f32) -> Vec
 /// A gait shows that they do, and so does a flat foot that keeps quite still.
 fn bears_weight(
     canonical: &CanonicalMotion,
-    feet: &[[Marker; 3]; 2],
-    firm: &[Vec<bool>; 2],
+    feet: &[[Marker; 3]],
+    firm: &[Vec<bool>],
     is_gait: bool,
 ) -> bool {
     const QUITE_STILL: f32 = 0.05;
-    let bears = |step: usize, side: Side| {
-        let is_flat = (canonical.track(Role::Foot(side)).rotations[step] * Vec3::Y).y > FLAT_COSINE;
-        firm[side as usize][step]
-            && feet[side as usize].iter().any(|marker| {
-                canonical.pelvis(step).y > marker.levels[step] + 0.5 * LEG
+    let bears = |step: usize, leg: Leg| {
+        let is_flat = (canonical.track(leg.foot()).rotations[step] * Vec3::Y).y > FLAT_COSINE;
+        firm[leg.index()][step]
+            && feet[leg.index()].iter().any(|marker| {
+                canonical.pelvis(step).y > marker.levels[step] + 0.5 * canonical.stance()
                     && (is_gait || is_flat && marker.speeds[step] < QUITE_STILL)
             })
     };
     let steps = canonical.timeline.steps;
     let standing = (0..steps)
-        .filter(|&step| is_upright(canonical, step) && Side::BOTH.into_iter().any(|side| bears(step, side)));
+        .filter(|&step| is_upright(canonical, step) && canonical.plan.legs().any(|leg| bears(step, leg)));
     standing.count() * 6 >= steps
 }
 
@@ -174,7 +175,14 @@ fn treads_water(canonical: &CanonicalMotion, velocity: Vec3) -> bool {
         && timeline.frames().all(|frame| is_upright(canonical, frame))
 }
 
+fn seat_height(canonical: &CanonicalMotion) -> f32 {
+    SEATED * (canonical.stance() / LEG)
+}
+
 fn is_upright(canonical: &CanonicalMotion, frame: usize) -> bool {
+    if canonical.plan.is_creature() {
+        return !super::posture::lies(canonical, frame);
+    }
     let trunk = canonical.between(Role::UpperArm, frame) - canonical.pelvis(frame);
     trunk.y > 0.5 * trunk.length()
 }

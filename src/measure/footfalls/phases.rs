@@ -1,10 +1,10 @@
 //! When one foot is on a known ground.
 
 use super::markers::{Marker, RUNNING, still_speed};
-use super::{LOW, SEATED};
+use super::{LOW, seat_height};
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::timeline::Timeline;
-use crate::rig::{Role, Side};
+use crate::rig::Leg;
 
 /// Around a firm contact, a foot that is this low (m) and slower than this fraction of the pace skids: it is down too.
 const TOUCHING: f32 = 0.02;
@@ -25,15 +25,16 @@ pub(super) struct ContactPhases {
 /// `levels` and `paces` give the ground's level and the body's pace over it in each frame.
 pub(super) fn find(
     canonical: &CanonicalMotion,
-    side: Side,
+    leg: Leg,
     markers: &[Marker; 3],
     levels: &[f32],
     paces: &[f32],
 ) -> ContactPhases {
-    let (timeline, path, foot) = (canonical.timeline, canonical.path(), canonical.track(Role::Foot(side)));
+    let (timeline, path, foot) = (canonical.timeline, canonical.path(), canonical.track(leg.foot()));
+    let (seated, still_speed) = (seat_height(canonical), |pace: f32| still_speed(canonical.plan, pace));
     // Of a seated body, only a foot with its sole down stands.
     let bears =
-        |step: usize| path[step].y > levels[step] + SEATED || (foot.rotations[step] * glam::Vec3::Y).y > 0.5;
+        |step: usize| path[step].y > levels[step] + seated || (foot.rotations[step] * glam::Vec3::Y).y > 0.5;
     let when = |height: f32, speed: &dyn Fn(f32) -> f32| {
         let mut contact = vec![false; timeline.steps + 1];
         for marker in markers {

@@ -4,7 +4,6 @@ use glam::{Quat, Vec3};
 
 use super::heading::{facings, steer};
 use super::time::trim;
-use crate::measure::anatomy::Limb;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::timeline::Signal;
 use crate::rig::rotations::flat;
@@ -15,9 +14,6 @@ const LONGEST: f32 = 4.0;
 /// Velocities count as the distance that they cover in this time.
 const LOOK_AHEAD: f32 = 0.08;
 const SEAM_SECONDS: f32 = 0.2;
-
-/// The knees, ankles, elbows and wrists as seen from the hips, now and a moment later.
-type Likeness = [Vec3; 16];
 
 /// The best cycle, closed in pose and in velocity, and the time at which it starts.
 pub(crate) fn cut(canonical: &CanonicalMotion) -> (CanonicalMotion, f32) {
@@ -36,24 +32,28 @@ pub(crate) fn cut(canonical: &CanonicalMotion) -> (CanonicalMotion, f32) {
 /// The two frames that are most alike, for how much happens between them: standing still is alike, but is no cycle.
 fn best(canonical: &CanonicalMotion) -> (usize, usize) {
     let (timeline, path, facings) = (canonical.timeline, canonical.path(), facings(canonical));
-    let joints: Vec<_> = Limb::all()
-        .into_iter()
+    let joints: Vec<_> = canonical
+        .plan
+        .limbs()
         .flat_map(|limb| [limb.roles[1], limb.roles[2]])
         .map(|role| canonical.track(role))
         .collect();
     let ahead = timeline.steps_in(LOOK_AHEAD).max(1);
-    let likenesses: Vec<Likeness> = (timeline.frames())
+    // The knees, ankles, elbows and wrists as seen from the hips, now and a moment later.
+    let likenesses: Vec<Vec<Vec3>> = (timeline.frames())
         .map(|frame| {
             let turn = Quat::from_rotation_y(-facings[frame]);
             let earlier = frame.min(timeline.steps - ahead);
-            std::array::from_fn(|i| {
-                let positions = &joints[i / 2].positions;
-                turn * if i % 2 == 0 {
-                    positions[frame] - flat(path[frame])
-                } else {
-                    positions[earlier + ahead] - positions[earlier]
-                }
-            })
+            (0..2 * joints.len())
+                .map(|i| {
+                    let positions = &joints[i / 2].positions;
+                    turn * if i % 2 == 0 {
+                        positions[frame] - flat(path[frame])
+                    } else {
+                        positions[earlier + ahead] - positions[earlier]
+                    }
+                })
+                .collect()
         })
         .collect();
     let apart = |a: usize, b: usize| {

@@ -14,9 +14,10 @@ use crate::measure::canonical::CanonicalMotion;
 pub(crate) fn mirror(canonical: &mut CanonicalMotion) {
     canonical.home.x *= -1.0;
     for track in &mut canonical.tracks {
-        if let BodyPart::Role(role) = &mut track.part {
+        if let BodyPart::Role(role) | BodyPart::Appendage(role, _) = &mut track.part {
             *role = role.mirrored();
         }
+        track.rest.x *= -1.0;
         track.rotations.iter_mut().for_each(|turn| *turn = Quat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w));
         track.positions.iter_mut().for_each(|place| place.x = -place.x);
     }

@@ -4,14 +4,14 @@ use glam::Vec3;
 
 use crate::body::BodyModel;
 use crate::body::humanoid::{TRUNK, hand_zone};
-use crate::measure::canonical::{CanonicalMotion, Track};
+use crate::measure::canonical::{CanonicalMotion, LEG, Track};
 use crate::measure::footfalls::Ground;
-use crate::measure::posture::Posture;
+use crate::measure::posture::{Posture, lies};
 use crate::measure::timeline::{Timeline, smoothstep};
 use crate::motion::retarget::leg_scale;
 use crate::motion::sequence::PoseSequence;
 use crate::rig::rotations::flat;
-use crate::rig::{Role, Side};
+use crate::rig::{Bone, Leg, Role, Side};
 use crate::solve::{Contact, Touch};
 
 /// A swinging sole rises to this height (m) within this time of leaving the floor.
@@ -29,20 +29,22 @@ const RESTING: [f32; 2] = [0.03, 0.1];
 const STILL: [f32; 2] = [0.12, 0.15];
 /// A knee, elbow or wrist under this height (m) means that the body is down.
 const LOW: f32 = 0.2;
+/// A creature whose trunk is under this fraction of its standing height is on its belly or its haunches.
+const BELLY: f32 = 0.42;
 const EASE_SECONDS: f32 = 0.12;
 
-pub(super) fn foot(model: &BodyModel, sequence: &PoseSequence, side: Side, locks: bool) -> Contact {
-    let contact = &sequence.contact[side as usize];
+pub(super) fn foot(model: &BodyModel, sequence: &PoseSequence, leg: Leg, locks: bool) -> Contact {
+    let contact = &sequence.contact[leg.index()];
     let touch = |(&is_down, away): (&bool, f32)| Touch {
         weight: f32::from(is_down) * if locks { 1.0 } else { 0.1 },
         height: CLEARANCE * smoothstep(0.0, CLEAR_SECONDS, away),
         still: is_down && locks,
     };
     Contact {
-        regions: model.regions_of(&[Role::Foot(side)]),
+        regions: model.regions_of(&[leg.foot()]),
         is_foot: true,
         touches: contact.iter().zip(seconds_from(sequence.timeline, contact)).map(touch).collect(),
-        soles: [Role::Foot(side), Role::Toes(side)]
+        soles: [leg.foot(), leg.role(Bone::Toes)]
             .into_iter()
             .filter_map(|role| model.rig.joint(role))
             .collect(),
@@ -80,21 +82,48 @@ pub(super) fn rests(
         Contact { regions: model.regions_of(zones), is_foot: false, touches, soles: Vec::new() }
     };
     let path = |role| canonical.track(role).positions.clone();
-    let shoulders = timeline.frames().map(|frame| canonical.between(Role::UpperArm, frame)).collect();
+    let shoulders: Vec<_> = timeline.frames().map(|frame| canonical.shoulders(frame)).collect();
     let seat = [Role::Hips, Role::UpperLeg(Side::Left), Role::UpperLeg(Side::Right)];
-    let mut rests =
-        vec![rest(canonical.path(), TORSO, &seat, &|_| 1.0), rest(shoulders, TORSO, &TRUNK[1..], &|_| 1.0)];
-    for side in Side::BOTH {
-        let (knee, elbow, foot) = (Role::LowerLeg(side), Role::LowerArm(side), Role::Foot(side));
-        // A heel or an instep rests beside a knee or a seat that does, where it is no footfall.
-        let away = seconds_from(timeline, &sequence.contact[side as usize]);
+    // A heel or an instep rests beside a knee or a seat that does, where it is no footfall.
+    let beside = |leg: Leg, flesh: f32| {
+        let away = seconds_from(timeline, &sequence.contact[leg.index()]);
         let lies = |frame: usize| down[frame] * smoothstep(0.0, EASE_SECONDS, away[frame]);
+        rest(
+            path(leg.foot()),
+            flesh,
+            &[Bone::Foot, Bone::Lower, Bone::Cannon].map(|bone| leg.role(bone)),
+            &lies,
+        )
+    };
+    let mut rests = Vec::new();
+    if canonical.plan.is_creature() {
+        // Trunks differ too much for one thickness. One that is down rests where it is lowest.
+        let front = Side::BOTH.map(|side| Leg { pair: canonical.plan.pairs() - 1, side }.role(Bone::Upper));
+        for (path, zones) in [(canonical.path(), seat), (shoulders, [Role::Chest, front[0], front[1]])] {
+            let is_on_floor = |&frame: &usize| {
+                lies(canonical, frame) || path[frame].y < ground.level + BELLY * canonical.home.y
+            };
+            let heights = timeline.frames().filter(is_on_floor).map(|frame| path[frame].y - ground.level);
+            let Some(flesh) = heights.reduce(f32::min).filter(|&flesh| flesh < LEG) else { continue };
+            let counts =
+                |frame: usize| down[frame] * f32::from(canonical.stance() > LOW || lies(canonical, frame));
+            rests.push(rest(path.clone(), flesh, &[&zones[..], &[Role::Spine]].concat(), &counts));
+        }
+        rests.extend(canonical.plan.legs().map(|leg| beside(leg, ANKLE)));
+    } else {
         rests.extend([
-            rest(path(Role::Hand(side)), WRIST, &[hand_zone(model.rig.body, side)], &|_| 1.0),
-            rest(path(elbow), ELBOW, &[elbow, Role::UpperArm(side)], &|_| 1.0),
-            rest(path(knee), KNEE, &[knee, Role::UpperLeg(side)], &|_| 1.0),
-            rest(path(foot), ANKLE, &[foot, knee], &lies),
+            rest(canonical.path(), TORSO, &seat, &|_| 1.0),
+            rest(shoulders, TORSO, &TRUNK[1..], &|_| 1.0),
         ]);
+        for side in Side::BOTH {
+            let (knee, elbow) = (Role::LowerLeg(side), Role::LowerArm(side));
+            rests.extend([
+                rest(path(Role::Hand(side)), WRIST, &[hand_zone(model.rig.body, side)], &|_| 1.0),
+                rest(path(elbow), ELBOW, &[elbow, Role::UpperArm(side)], &|_| 1.0),
+                rest(path(knee), KNEE, &[knee, Role::UpperLeg(side)], &|_| 1.0),
+                beside(Leg::hind(side), ANKLE),
+            ]);
+        }
     }
     rests.retain(|rest| !rest.regions.is_empty() && rest.touches.iter().any(|touch| touch.weight > 0.0));
     rests
@@ -105,6 +134,10 @@ pub(super) fn down(canonical: &CanonicalMotion, level: f32) -> Vec<f32> {
     let limbs = Side::BOTH.map(|side| [Role::LowerLeg(side), Role::LowerArm(side), Role::Hand(side)]);
     let tracks: Vec<&Track> = limbs.as_flattened().iter().map(|&role| canonical.track(role)).collect();
     let is_down = |frame: usize| {
+        if canonical.plan.is_creature() {
+            let low = canonical.pelvis(frame).y.min(canonical.shoulders(frame).y);
+            return lies(canonical, frame) || low < level + 1.3 * BELLY * canonical.home.y;
+        }
         canonical.pelvis(frame).y < level + 1.5 * LOW
             || canonical.between(Role::UpperArm, frame).y < level + 2.5 * LOW
             || tracks.iter().any(|track| track.positions[frame].y < level + LOW)

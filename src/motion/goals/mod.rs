@@ -7,7 +7,6 @@ use super::sequence::PoseSequence;
 use crate::body::BodyModel;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::footfalls::Ground;
-use crate::rig::Side;
 use crate::solve::Goals;
 
 /// `sequence` is `canonical` as it was retargeted. `locks` says whether the legs can hold a foot still.
@@ -19,16 +18,18 @@ pub(super) fn of(
     locks: bool,
 ) -> Goals {
     let down = contacts::down(canonical, ground.level);
-    let feet = Side::BOTH.map(|side| contacts::foot(model, sequence, side, locks));
+    let feet = canonical.plan.legs().map(|leg| contacts::foot(model, sequence, leg, locks));
     let rests = contacts::rests(model, sequence, canonical, ground, &down);
     Goals {
         timeline: sequence.timeline,
         floor: ground.solid,
         ground: sequence.ground,
-        contacts: feet.into_iter().chain(rests).collect(),
+        contacts: feet.chain(rests).collect(),
         settled: contacts::settled(canonical, &down),
         down,
-        meeting: hands::meeting(model, sequence, canonical),
+        meeting: (!canonical.plan.is_creature())
+            .then(|| hands::meeting(model, sequence, canonical))
+            .flatten(),
         reaches: Vec::new(),
         is_own: false,
         held: Vec::new(),

@@ -35,6 +35,10 @@ pub(crate) fn strands(
     ignored: &[usize],
     stiffness: &[(usize, f32)],
 ) -> Vec<Strand> {
+    // A creature's tail and ears are part of its body, and follow the source's.
+    if body.plan.is_creature() {
+        return Vec::new();
+    }
     let spares = Spares::new(character, body, props, ignored);
     let said =
         |node: usize| stiffness.iter().rfind(|(named, _)| *named == node).map(|&(_, stiffness)| stiffness);

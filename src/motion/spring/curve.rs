@@ -37,7 +37,7 @@ pub(crate) fn value_at(keys: &[[f32; 2]], time: f32) -> f32 {
 }
 
 /// One bounce for each landing, as deep as the pelvis fell fast.
-pub(super) fn of_landings(timeline: Timeline, contact: &[Vec<bool>; 2], pelvis: &[Vec3]) -> Keys {
+pub(super) fn of_landings(timeline: Timeline, contact: &[Vec<bool>], pelvis: &[Vec3]) -> Keys {
     let mut values = vec![0.0_f32; timeline.steps + 1];
     let height = |frame: isize| pelvis[timeline.wrap(frame)].y;
     for stay in contact.iter().flat_map(|down| timeline.runs(down)).filter(|stay| timeline.neighbours(stay).0)

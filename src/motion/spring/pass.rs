@@ -49,7 +49,7 @@ impl Legs {
         let metre = 100.0 * body.cm();
         let [left, right] = Side::BOTH.map(|side| {
             let (knee, foot) = (body.joint(Role::LowerLeg(side)), body.joint(Role::Foot(side))?);
-            let sole = Sole::new(character, body, &anatomy, side, ignored);
+            let sole = Sole::new(character, body, &anatomy, crate::rig::Leg::hind(side), ignored);
             let points =
                 sole.surface.points.posed(&rest).map(|point| (point - rest[foot].translation).into());
             let spring = springs.legs[side as usize].clone();

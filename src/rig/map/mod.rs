@@ -1,11 +1,12 @@
 //! Finds the body in a skeleton.
 //!
 //! The file's tree is first reduced to one character's joints (`armatures`, `hierarchy`), and joined up if it is in
-//! pieces (`stitch`). One scored search picks the four limbs from names, shape, symmetry and skin weights
+//! pieces (`stitch`). A `creature` is told by the legs that it stands on. In a humanoid, one scored search picks the four limbs from names, shape, symmetry and skin weights
 //! (`limbs`, `search`). The other roles follow from the limbs (`trunk`, `fingers`). Then the body is stood up and
 //! measured (`stance`, `size`). The mapping page of the docs lists every rule.
 
 mod armatures;
+mod creature;
 mod figure;
 mod fingers;
 mod hierarchy;
@@ -26,6 +27,7 @@ mod trunk;
 use glam::{Quat, Vec3};
 
 pub(crate) use self::armatures::animated_nodes;
+use self::creature::{Creature, Standing};
 use self::figure::{Figure, Tree, best};
 pub(crate) use self::fingers::beside_hand;
 use self::hierarchy::Layout;
@@ -34,13 +36,15 @@ use self::overrides::Pins;
 use self::roles::{Evidence, Mapping};
 use self::stance::Stance;
 use super::not_body::NotBody;
-use super::{Body, Character, Clip, Pose, Sampler, Side, bind};
+use super::{Body, BodyPlan, Bone, Character, Clip, Pose, Sampler, Side, bind};
 use crate::Result;
 
 /// Clips that are looked at, and frames of each.
 const SAMPLES: (usize, usize) = (6, 8);
 /// Soles within this fraction of the height from level 0 stand on it.
 const ON_FLOOR: f32 = 0.05;
+/// A creature counts as at least this many times as large as the span of its longest leg.
+const SPRAWL: f32 = 1.5;
 
 /// `clips` may be empty; they help where the file's own pose is not a standing one.
 pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrides) -> Result<Body> {
@@ -62,10 +66,22 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
 
     let layout = Layout::new(character, skeleton.world(&poses[0]));
     refusal::check_fit(&layout)?;
-    let evidence = Evidence { layout: &layout, poses: &poses, worlds: &worlds, pins: &pins, overrides };
-    let (Mapping { roles, hierarchy, mut doubts }, other_joints) = roles::of_character(&evidence, clips)?;
+    let evidence =
+        Evidence { layout: &layout, poses: &poses, worlds: &worlds, skinned, pins: &pins, overrides };
+    let (Mapping { roles, creature, hierarchy, mut doubts }, other_joints) =
+        roles::of_character(&evidence, clips)?;
     let hierarchy = stitch::attached(&layout, &Tree::new(&layout, &hierarchy), &roles, &pins);
     let tree = Tree::new(&layout, &hierarchy);
+    let is_other = |&mesh: &usize| {
+        let mesh = &character.meshes[mesh];
+        let carriers = || skeleton.lineage(character.owner(mesh, 0).0);
+        !mesh.positions.is_empty() && carriers().any(|node| other_joints.contains(&node))
+    };
+    let others = (0..character.meshes.len()).filter(is_other).collect();
+    if let Some(creature) = creature {
+        let figure = Figure::new(&tree, poses.swap_remove(0));
+        return Ok(Body { others, doubts, ..stand_creature(character, figure, roles, creature, overrides)? });
+    }
 
     let slouch = |i: usize| {
         let (slouch, neutral) = Stance::of(&roles, &skeleton.world(&poses[i])).slouch();
@@ -127,16 +143,12 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
     }
     let root = overrides.root.unwrap_or_else(|| trunk::root(&figure, &roles, up, floor));
     refusal::check_root(skeleton, root, &roles)?;
-    let is_other = |&mesh: &usize| {
-        let mesh = &character.meshes[mesh];
-        let carriers = || skeleton.lineage(character.owner(mesh, 0).0);
-        !mesh.positions.is_empty() && carriers().any(|node| other_joints.contains(&node))
-    };
-    let others = (0..character.meshes.len()).filter(is_other).collect();
     let wrists = Side::BOTH.map(|side| fingers::wrist(&figure, &roles, side));
     let Figure { pose: reference, world, .. } = figure;
     Ok(Body {
+        plan: BodyPlan::Humanoid,
         roles,
+        appendages: Vec::new(),
         wrists,
         tree: hierarchy.skeleton,
         others,
@@ -148,7 +160,49 @@ pub(crate) fn detect(character: &Character, clips: &[&Clip], overrides: &Overrid
         forward,
         floor,
         height,
+        size: height,
         doubts,
+    })
+}
+
+/// A creature's reference is the pose that it was found in.
+fn stand_creature(
+    character: &Character,
+    figure: Figure,
+    roles: trunk::Roles,
+    creature: Creature,
+    overrides: &Overrides,
+) -> Result<Body> {
+    let (plan, up) = (BodyPlan::Creature { pairs: creature.pairs }, creature.up);
+    refusal::check_scales(&character.skeleton, &figure.pose, &roles)?;
+    let standing = Standing::new(character, &figure, up);
+    let (floor, height) = standing.floor_and_height(&roles);
+    let (floor, height) = (overrides.floor.unwrap_or(floor), overrides.height.unwrap_or(height));
+    refusal::check_height(height)?;
+    let root = overrides.root.unwrap_or_else(|| trunk::root(&figure, &roles, up, floor));
+    refusal::check_root(&character.skeleton, root, &roles)?;
+    let spans = plan
+        .legs()
+        .filter_map(|leg| Some(figure.gap(roles[&leg.role(Bone::Upper)], *roles.get(&leg.foot())?)));
+    let forward = overrides.forward.and_then(|forward| forward.reject_from(up).try_normalize());
+    let tops = roles.iter().filter(|(role, _)| role.is_appendage());
+    Ok(Body {
+        plan,
+        appendages: tops.map(|(&role, &top)| (role, standing.chain(top))).collect(),
+        wrists: [None; 2],
+        tree: figure.tree.skeleton.clone(),
+        others: Vec::new(),
+        root,
+        neutral: true,
+        up,
+        forward: forward.unwrap_or_else(|| creature::forward(&figure, &roles, creature)),
+        floor,
+        height,
+        size: spans.fold(height, |size, span| size.max(SPRAWL * span)),
+        doubts: Vec::new(),
+        roles,
+        reference: figure.pose,
+        world: figure.world,
     })
 }
 

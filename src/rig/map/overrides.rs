@@ -7,10 +7,10 @@ use glam::Vec3;
 use super::figure::Figure;
 use super::limbs::{Kind, Limb};
 use super::trunk::Roles;
-use crate::rig::{Character, Role, Side, Skeleton};
+use crate::rig::{Bone, Character, Role, Side, Skeleton};
 use crate::{Error, Result};
 
-/// The roles that every body has.
+/// The roles that every humanoid has.
 pub(super) const REQUIRED: [Role; 5] = [
     Role::Hips,
     Role::UpperLeg(Side::Left),
@@ -30,6 +30,8 @@ pub(crate) struct Overrides {
     pub armature: Option<usize>,
     /// Nodes that the clips in question move, which say as much where `armature` is not given.
     pub animated: Vec<usize>,
+    /// Whether it is a creature rather than a humanoid.
+    pub is_creature: Option<bool>,
     /// A unit axis.
     pub up: Option<Vec3>,
     pub forward: Option<Vec3>,
@@ -69,6 +71,11 @@ impl Pins {
 
     pub fn node(&self, role: Role) -> Option<usize> {
         self.0.get(&role).copied().flatten()
+    }
+
+    /// The roles that have a node.
+    pub fn given(&self) -> impl Iterator<Item = Role> {
+        self.0.iter().filter(|(_, node)| node.is_some()).map(|(&role, _)| role)
     }
 
     pub fn role(&self, node: usize) -> Option<Role> {
@@ -125,7 +132,9 @@ impl Pins {
             !self.0.contains_key(role) && !self.0.values().any(|pinned| *pinned == Some(*node))
         });
         roles.extend(self.0.iter().filter_map(|(&role, &node)| Some((role, node?))));
-        for role in Role::all() {
+        let mut found: Vec<_> = roles.keys().copied().collect();
+        found.sort_by_key(|&role| carriers(role).count());
+        for role in found {
             while let Some((above, top, node)) = out_of_order(skeleton, roles, role) {
                 let Some(detected) = [role, above].into_iter().find(|&role| self.node(role).is_none()) else {
                     let (node, top) = (skeleton.label(node), skeleton.label(top));
@@ -158,7 +167,10 @@ pub(super) fn carriers(role: Role) -> impl Iterator<Item = Role> {
         Hand(side) | Finger(side, _, 0) => Some(LowerArm(side)),
         Finger(side, finger, segment) => Some(Finger(side, finger, segment - 1)),
         Neck => Some(Hips),
-        Hips | Shoulder(_) | UpperLeg(_) | Foot(_) => None,
+        Leg(leg, Bone::Lower) => Some(leg.role(Bone::Upper)),
+        Leg(leg, Bone::Cannon) => Some(leg.role(Bone::Lower)),
+        Leg(leg, Bone::Toes) => Some(leg.foot()),
+        Hips | Shoulder(_) | UpperLeg(_) | Foot(_) | Leg(..) | Jaw | Tail | Ear(_) | Wing(_) | Arm(_) => None,
     };
     std::iter::successors(carrier(&role), carrier)
 }

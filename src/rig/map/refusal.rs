@@ -18,8 +18,10 @@ const GRAFT: &str = "`clipwright graft` copies clips between files with the same
 
 pub(super) fn quadruped() -> Error {
     Error::new(
-        "the rig is not a biped: it stands on four legs",
-        format!("{GRAFT}; if this is a biped on all fours, name its upper arms and upper legs with --map"),
+        "the rig is on all fours, but no creature's legs and trunk were found in it",
+        format!(
+            "set `body = \"humanoid\"` in a --map, or `body = \"creature\"` with the roles of its legs; {GRAFT}"
+        ),
     )
 }
 
@@ -61,11 +63,13 @@ pub(super) fn check_roles(tree: &Tree, roles: &Roles, has_legs: bool) -> Result<
     let shape = if has_legs && roles.is_empty() {
         "has legs, but no arms and trunk to go with them"
     } else {
-        "does not map to a biped"
+        "maps to neither a humanoid nor a creature"
     };
     Err(Error::new(
         format!("the rig {shape}; roles with no joint: {}", missing.join(", ")),
-        format!("if it is a biped, name those joints with --map; otherwise {GRAFT}"),
+        format!(
+            "name those joints with --map, or there set `body = \"creature\"` and name its legs; otherwise {GRAFT}"
+        ),
     ))
 }
 

@@ -1,8 +1,9 @@
 //! Finds the roles: of which character, on which hierarchy, in which pose, and facing which way.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::armatures::{self, Armatures};
+use super::creature::{self, Creature};
 use super::figure::{Figure, Tree, best};
 use super::hierarchy::{Hierarchy, Layout};
 use super::limbs::Kind;
@@ -11,8 +12,8 @@ use super::search::{self, Found, Frame};
 use super::stance::{self, Stance};
 use super::trunk::{self, Roles};
 use super::{fingers, names, refusal, stitch};
-use crate::Result;
 use crate::rig::{Clip, Pose, Role, Side};
+use crate::{Error, Result};
 
 /// A neutral body that costs less than this ends the search. A human costs about 3.
 const CONVINCING: f32 = 8.0;
@@ -25,12 +26,16 @@ pub(super) struct Evidence<'a> {
     pub poses: &'a [Pose],
     /// Frames of the clips, in character space.
     pub worlds: &'a [Vec<Affine3A>],
+    /// Whether a skin vouches for the first pose.
+    pub skinned: bool,
     pub pins: &'a Pins,
     pub overrides: &'a Overrides,
 }
 
 pub(super) struct Mapping {
     pub roles: Roles,
+    /// `None` for a humanoid.
+    pub creature: Option<Creature>,
     pub hierarchy: Hierarchy,
     pub doubts: Vec<String>,
 }
@@ -57,8 +62,10 @@ pub(super) fn of_character(evidence: &Evidence, clips: &[&Clip]) -> Result<(Mapp
         (0..all.len()).filter(|_| all.len() > 1).filter(is_character).map(|at| all[at]).collect();
     let mut others = Vec::new();
     if cast.len() > 1 {
-        let chosen =
-            evidence.overrides.armature.or_else(|| Role::all().find_map(|role| evidence.pins.node(role)));
+        let chosen = evidence
+            .overrides
+            .armature
+            .or_else(|| evidence.pins.given().find_map(|role| evidence.pins.node(role)));
         let animated =
             [armatures::animated_nodes(clips.iter().copied()), evidence.overrides.animated.clone()].concat();
         others = all_but(&cast, armatures::pick(character, &cast, chosen, &animated)?);
@@ -70,25 +77,29 @@ pub(super) fn of_character(evidence: &Evidence, clips: &[&Clip]) -> Result<(Mapp
 fn of_hierarchy(evidence: &Evidence, hierarchy: Hierarchy) -> Result<Mapping> {
     let map = |hierarchy: &Hierarchy| {
         let mut doubts = Vec::new();
-        let roles = of_tree(&Tree::new(evidence.layout, hierarchy), evidence, &mut doubts)?;
-        Ok(Mapping { roles, hierarchy: hierarchy.clone(), doubts })
+        let (roles, creature) = of_tree(&Tree::new(evidence.layout, hierarchy), evidence, &mut doubts)?;
+        Ok(Mapping { roles, creature, hierarchy: hierarchy.clone(), doubts })
     };
     let (plain, tree): (Result<_>, _) = (map(&hierarchy), Tree::new(evidence.layout, &hierarchy));
     let deforms = stitch::deforming(evidence.layout, &tree, evidence.pins);
     let left = plain.as_ref().map_or(1.0, |plain| left_behind(&tree, &deforms, &plain.roles));
-    if left == 0.0 && plain.as_ref().is_ok_and(|plain| plain.roles.contains_key(&Role::Spine)) {
+    let has_trunk = |plain: &Mapping| plain.creature.is_some() || plain.roles.contains_key(&Role::Spine);
+    if left == 0.0 && plain.as_ref().is_ok_and(has_trunk) {
         return plain;
     }
     let stitched = stitch::stitched(evidence.layout, &tree, &deforms, evidence.pins);
     let Some(Ok(stitched)) = stitched.as_ref().map(map) else { return plain };
     let is_better = |plain: &Mapping| {
         let on_controls = plain.roles.values().any(|&node| !deforms[node]);
-        stitched.roles.len() > plain.roles.len() || on_controls && left > LEFT_BEHIND
+        (stitched.creature.is_some() || plain.creature.is_none())
+            && (stitched.roles.len() > plain.roles.len() || on_controls && left > LEFT_BEHIND)
     };
     // With no weights, only a whole body shows that the pieces were joined rightly.
     let is_whole = [Role::Head, Role::Foot(Side::Left), Role::Hand(Side::Left)]
         .map(|role| stitched.roles.contains_key(&role));
-    let is_sound = tree.weighed && plain.is_ok() || is_whole == [true; 3] || evidence.pins.has(Kind::Leg);
+    let is_sound = tree.weighed && (plain.is_ok() || stitched.creature.is_some())
+        || is_whole == [true; 3]
+        || evidence.pins.has(Kind::Leg);
     if is_sound && plain.as_ref().ok().is_none_or(is_better) { Ok(stitched) } else { plain }
 }
 
@@ -101,8 +112,23 @@ fn left_behind(tree: &Tree, deforms: &[bool], roles: &Roles) -> f32 {
     skinned().filter(is_loose).map(weight).sum::<f32>() / skinned().map(weight).sum::<f32>().max(1.0)
 }
 
+/// A creature is looked for first, since any beast makes a humanoid of sorts.
+fn of_tree(tree: &Tree, evidence: &Evidence, doubts: &mut Vec<String>) -> Result<(Roles, Option<Creature>)> {
+    let (given_up, is_told) = (evidence.overrides.up, creature::is_told(evidence.pins, evidence.overrides));
+    let beast = |up: Vec3, doubts: &mut Vec<String>| match is_told {
+        Some(false) => Ok(None),
+        _ => Ok(creature::find(tree, evidence, up, doubts)?.map(|(roles, creature)| (roles, Some(creature)))),
+    };
+    if let Some(found) = beast(given_up.unwrap_or(Vec3::Y), doubts)? {
+        return Ok(found);
+    }
+    humanoid(tree, evidence, doubts)
+        .map(|roles| (roles, None))
+        .or_else(|error| if given_up.is_some() { Err(error) } else { beast(Vec3::Z, doubts)?.ok_or(error) })
+}
+
 /// Searches pose after pose until one shows a neutral body, and otherwise takes the best that any showed.
-fn of_tree(tree: &Tree, evidence: &Evidence, doubts: &mut Vec<String>) -> Result<Roles> {
+fn humanoid(tree: &Tree, evidence: &Evidence, doubts: &mut Vec<String>) -> Result<Roles> {
     let &Evidence { poses, worlds, pins, overrides, .. } = evidence;
     let mut tried: Vec<(Figure, Found)> = Vec::new();
     let spread = (4..poses.len()).step_by(poses.len().div_ceil(4).max(1));
@@ -123,7 +149,8 @@ fn of_tree(tree: &Tree, evidence: &Evidence, doubts: &mut Vec<String>) -> Result
     // A clip that crouches throughout looks like a beast's, but no beast has thumbs.
     let has_thumbs =
         !tree.weighed && tree.nodes.iter().any(|&node| tree.part(node) == names::NamedPart::Thumb);
-    let told = has_thumbs || pins.has(Kind::Leg) && pins.has(Kind::Arm);
+    let told =
+        has_thumbs || overrides.is_creature == Some(false) || pins.has(Kind::Leg) && pins.has(Kind::Arm);
     if !told && 2 * tried.iter().filter(|(_, found)| found.on_all_fours).count() > tried.len() {
         return Err(refusal::quadruped());
     }
@@ -142,6 +169,10 @@ fn of_tree(tree: &Tree, evidence: &Evidence, doubts: &mut Vec<String>) -> Result
         doubts.extend(rival.iter().filter_map(|rival| refusal::rival(tree, &frame, rival)));
     }
     pins.apply(tree.skeleton, &mut roles)?;
+    if let Some(role) = pins.given().find(|&role| Role::all().all(|own| own != role)) {
+        let cause = format!("the map gives {role} to a humanoid, which has no such role");
+        return Err(Error::new(cause, "take that role out, or the roles of the arms if it is a creature"));
+    }
     refusal::check_roles(tree, &roles, tried.iter().any(|(_, found)| found.has_legs))?;
     Ok(roles)
 }

@@ -86,7 +86,7 @@ fn upright_shoulders(figure: &Figure, roles: &Roles, shown: f32) -> f32 {
 
 /// Per node, the lowest and highest of the vertices that it moves most.
 /// In the bind pose all of a vertex's joints agree, so the heaviest one places it.
-fn vertex_levels(character: &Character, figure: &Figure, up: Vec3) -> Vec<(f32, f32)> {
+pub(super) fn vertex_levels(character: &Character, figure: &Figure, up: Vec3) -> Vec<(f32, f32)> {
     let mut levels = vec![(f32::MAX, f32::MIN); figure.world.len()];
     let up = Vec3A::from(up);
     for mesh in body_meshes(character) {

@@ -12,7 +12,7 @@ use super::names::NamedPart;
 use super::overrides::{self, Pins};
 use super::skin::Patches;
 use super::trunk::Roles;
-use crate::rig::{Role, Side};
+use crate::rig::{Bone, Role, Side};
 
 /// A file with more pieces than this is a scene rather than a rig.
 const MOST_PIECES: usize = 2000;
@@ -85,11 +85,15 @@ pub(super) fn attached(layout: &Layout, tree: &Tree, roles: &Roles, pins: &Pins)
     let (mut hierarchy, hips) = (tree.hierarchy.clone(), roles[&Role::Hips]);
     let chest = [Role::UpperChest, Role::Chest, Role::Spine].iter().find_map(|role| roles.get(role));
     let mut links = Vec::new();
+    for (leg, _) in roles.keys().filter_map(|role| role.leg()).filter(|(_, bone)| *bone == Bone::Upper) {
+        let joint = |bone: Bone| roles.get(&leg.role(bone)).copied();
+        let shin = [Bone::Cannon, Bone::Lower, Bone::Upper].into_iter().find_map(joint);
+        let pairs = [joint(Bone::Upper).zip(Some(hips)), joint(Bone::Foot).zip(shin)];
+        links.extend(pairs.into_iter().flatten().filter(|&(node, parent)| !tree.under(node, parent)));
+    }
     for side in Side::BOTH {
         let joint = |role: fn(Side) -> Role| roles.get(&role(side)).copied();
-        let (thigh, arm) = (joint(Role::UpperLeg), joint(Role::Shoulder).or(joint(Role::UpperArm)));
-        let pairs = [thigh.zip(Some(hips)), joint(Role::Foot).zip(joint(Role::LowerLeg).or(thigh))];
-        links.extend(pairs.into_iter().flatten().filter(|&(node, parent)| !tree.under(node, parent)));
+        let arm = joint(Role::Shoulder).or(joint(Role::UpperArm));
         links.extend(arm.filter(|&arm| !tree.under(arm, hips)).zip(chest.copied()));
         let beside = beside_hand_in(tree.skeleton, roles, side);
         links.extend(beside.into_iter().filter_map(|node| Some((node, joint(Role::Hand)?))));

@@ -15,7 +15,7 @@ use self::islands::{Islands, Vertex};
 use self::reach::Arm;
 pub(crate) use self::shape::Shape;
 use super::skinning::Points;
-use super::{Body, Character, Mesh, Role, Side};
+use super::{Body, Bone, Character, Mesh, Role, Side};
 
 /// The weight on one joint above which a vertex is rigid.
 const RIGID: f32 = 0.95;
@@ -108,15 +108,15 @@ impl Prop {
     }
 }
 
-/// Every prop, held ones first. A rig that is no biped has no `body`, and only shape tells its props.
+/// Every prop, held ones first. A rig that was not mapped has no `body`, and only shape tells its props.
 pub(crate) fn find(character: &Character, body: Option<&Body>) -> Vec<Prop> {
     let mut props = body.map_or(Vec::new(), |body| held(character, body));
     let mut others = rigid_meshes(character);
     others.extend(on_spare_joints(character, body));
     let others = others.into_iter().map(|vertices| Prop::new(character, body, vertices));
     // A boot is the foot, however it is attached.
-    let others = others
-        .filter(|other| !matches!(other.holder, Some(Role::LowerLeg(_) | Role::Foot(_) | Role::Toes(_))));
+    let others =
+        others.filter(|other| other.holder.and_then(Role::leg).is_none_or(|(_, bone)| bone == Bone::Upper));
     let others = others.filter(|other| body.is_none_or(|body| !body.others.contains(&other.vertices[0].0)));
     let others: Vec<Prop> =
         others.filter(|other| props.iter().all(|prop| prop.joint != other.joint)).collect();
@@ -126,6 +126,9 @@ pub(crate) fn find(character: &Character, body: Option<&Body>) -> Vec<Prop> {
 
 /// The props in the hands or on the forearms. It is quick where there are none.
 pub(crate) fn held(character: &Character, body: &Body) -> Vec<Prop> {
+    if body.plan.is_creature() {
+        return Vec::new();
+    }
     let arms = Side::BOTH.map(|side| Arm::new(character, body, side));
     let mut found = reach::beyond_arms(character, &arms);
     // A pistol is too small to tell by its reach, but a skinned hand has no rigid parts.

@@ -60,12 +60,14 @@ impl Move {
     #[cfg(test)]
     pub fn truth(self) -> ClipFacts {
         let mut facts = ClipFacts { looping: true, travels: self != Move::Idle, ..ClipFacts::default() };
-        let both = |start_s, end_s| Side::BOTH.map(|foot| Footfall { foot, start_s, end_s }).to_vec();
+        let both =
+            |start_s, end_s| Side::BOTH.map(|foot| Footfall { foot, pair: 0, start_s, end_s }).to_vec();
         if let Some(gait) = self.gait() {
             (facts.stride_m, facts.cycles, facts.speed_m_s) = (gait.stride, 1.0, gait.stride / gait.period);
             facts.heading_deg = Some(gait.heading_deg);
             facts.footfalls = [(gait.first, 0.0), (gait.first.other(), 0.5)]
                 .map(|(foot, lands)| Footfall {
+                    pair: 0,
                     foot,
                     start_s: lands * gait.period,
                     end_s: (lands + gait.duty).fract() * gait.period,

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Sample;
 use crate::body::region::Kind;
-use crate::rig::Role;
+use crate::rig::Bone;
 use crate::solve::Term;
 use crate::solve::rows::Rows;
 use crate::solve::tuning::{FLOOR_ROOM, SINK};
@@ -24,7 +24,7 @@ pub(super) struct Level {
 
 pub(super) fn levels(sample: &Sample, levels: &mut Vec<Level>) {
     let (goals, regions) = (sample.window.goals, &sample.model().regions);
-    let soles = regions.iter().filter(|region| matches!(region.zone, Role::Foot(_)));
+    let soles = regions.iter().filter(|region| region.zone.is_bone(Bone::Foot));
     let soles = soles.fold(f32::MAX, |low, sole| low.min(sole.level));
     // What the spline keeps clear then needs nothing frame by frame.
     let room = if sample.is_exact() { 0.0 } else { FLOOR_ROOM };

@@ -69,6 +69,7 @@ pub(in crate::solve) fn of(model: &BodyModel, coils: &[Coil]) -> Vec<Limit> {
         let (ball, [swing, twist]) = match chain.role {
             ChainRole::Spine => (whole, SPINE),
             ChainRole::Neck => (whole, NECK),
+            ChainRole::Appendage => continue,
             ChainRole::Arm => {
                 add(pair(0), Measure::Twist, chain.hinge, ELBOW);
                 add(
@@ -82,7 +83,16 @@ pub(in crate::solve) fn of(model: &BodyModel, coils: &[Coil]) -> Vec<Limit> {
             ChainRole::Leg => {
                 add(pair(0), Measure::Twist, chain.hinge, KNEE);
                 add(pair(2), Measure::Twist, chain.hinge, TOES);
-                (pair(1), ANKLE)
+                for &(links, fold) in &chain.folds {
+                    let range = [KNEE[0].min(fold.rest.to_degrees()), KNEE[1]];
+                    add(
+                        links.map(Some),
+                        Measure::Twist,
+                        fold.hinge,
+                        range.map(|end| end - fold.rest.to_degrees()),
+                    );
+                }
+                (chain.folds.last().map_or(pair(1), |([_, shin], _)| [Some(*shin), chain.links[2]]), ANKLE)
             }
         };
         add(ball, Measure::Swing, chain.direction, [f32::MIN, swing]);

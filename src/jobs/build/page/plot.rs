@@ -15,7 +15,7 @@ const MAX_STEPS: usize = 320;
 
 pub(super) struct Feet<'a> {
     character: &'a Character,
-    soles: [Sole; 2],
+    soles: Vec<Sole>,
     /// To the space of a 1.8 m body that stands on y = 0.
     to_body: Affine3A,
 }
@@ -23,7 +23,7 @@ pub(super) struct Feet<'a> {
 impl<'a> Feet<'a> {
     pub fn new(character: &'a Character, body: &Body, hidden: &[usize]) -> Self {
         let anatomy = Anatomy::new(character, body);
-        let soles = Side::BOTH.map(|side| Sole::new(character, body, &anatomy, side, hidden));
+        let soles = body.plan.legs().map(|leg| Sole::new(character, body, &anatomy, leg, hidden)).collect();
         Self { character, soles, to_body: anatomy.to_body }
     }
 
@@ -49,14 +49,14 @@ impl<'a> Feet<'a> {
             * timeline.dt();
 
         let [mut now, mut next] = [(); 2].map(|()| vec![Affine3A::IDENTITY; skeleton.len()]);
-        let [mut heights, mut speeds] = [(); 2].map(|()| [Vec::new(), Vec::new()]);
+        let [mut heights, mut speeds] = [(); 2].map(|()| vec![Vec::new(); self.soles.len()]);
         pose_at(0, &mut now);
         for frame in 1..=timeline.steps {
             pose_at(frame, &mut next);
-            for (side, sole) in self.soles.iter().enumerate() {
+            for (leg, sole) in self.soles.iter().enumerate() {
                 let level = sole.level(&now);
-                heights[side].push(100.0 * level);
-                speeds[side].push(sole.slip(level, &now, &next, ground).length() / timeline.dt());
+                heights[leg].push(100.0 * level);
+                speeds[leg].push(sole.slip(level, &now, &next, ground).length() / timeline.dt());
             }
             std::mem::swap(&mut now, &mut next);
         }
@@ -66,8 +66,8 @@ impl<'a> Feet<'a> {
     }
 }
 
-/// One line per side, over a band for each footfall. The scale reaches `least`, so that stillness looks still.
-fn plot(title: &str, least: f32, lines: &[Vec<f32>; 2], facts: &ClipFacts, duration: f32) -> String {
+/// One line per leg, over a band for each footfall. The scale reaches `least`, so that stillness looks still.
+fn plot(title: &str, least: f32, lines: &[Vec<f32>], facts: &ClipFacts, duration: f32) -> String {
     let (low, high) =
         lines.iter().flatten().fold((0.0, least), |(low, high), &value| (value.min(low), value.max(high)));
     let y = |value: f32| HEIGHT * (high - value) / (high - low);
@@ -82,13 +82,14 @@ fn plot(title: &str, least: f32, lines: &[Vec<f32>; 2], facts: &ClipFacts, durat
         };
         for (from, to) in spans {
             let (side, place) = (fall.foot, format!(r#"x="{:.1}" width="{:.1}""#, x(from), x(to - from)));
-            let lane = HEIGHT + 3.0 + 4.0 * side as usize as f32;
+            let thickness = 8.0 / lines.len() as f32;
+            let (lane, bar) = (HEIGHT + 3.0 + thickness * fall.leg().index() as f32, 0.75 * thickness);
             marks += &format!(
-                r#"<rect class="{side} band" {place} height="{HEIGHT}"/><rect class="{side}" {place} y="{lane}" height="3"/>"#
+                r#"<rect class="{side} band" {place} height="{HEIGHT}"/><rect class="{side}" {place} y="{lane}" height="{bar}"/>"#
             );
         }
     }
-    for (side, values) in Side::BOTH.into_iter().zip(lines) {
+    for (side, values) in Side::BOTH.into_iter().cycle().zip(lines) {
         let point = |(step, &value): (usize, &f32)| {
             format!("{:.1},{:.1} ", WIDTH * step as f32 / values.len() as f32, y(value))
         };
