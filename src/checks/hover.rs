@@ -9,6 +9,7 @@ use super::posture::axis;
 use super::support::stepping_axis;
 use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant};
 use crate::measure::canonical::LEG;
+use crate::measure::footfalls::BELLY;
 use crate::rig::{Body, Role};
 
 /// Seconds. No jump keeps a body off the floor for longer.
@@ -74,9 +75,10 @@ fn feet(case: &Case, footing: &Footing) -> Finding {
     let is_stiff = !case.body.is_some_and(Body::has_knees);
     // Nor need the feet of one who sits on it, and may have crossed them.
     let motion = &footing.motion.canonical;
+    let low = if motion.plan.is_creature() { BELLY } else { ON_THE_FLOOR };
     let is_seated = |frame: usize| {
         footing.posture.down[frame]
-            && motion.pelvis(frame).y - motion.between(Role::Foot, frame).y < ON_THE_FLOOR * motion.stance()
+            && motion.pelvis(frame).y - motion.between(Role::Foot, frame).y < low * motion.stance()
     };
     let (mut heights, mut figure) = (Vec::new(), case.figure(&FEET));
     for (leg, down) in footing.stance.down.iter().enumerate() {

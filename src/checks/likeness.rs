@@ -17,7 +17,7 @@ use crate::measure::anatomy::{BodyPart, Limb};
 use crate::measure::canonical::{CanonicalMotion, LEG};
 use crate::rig::equipment::Kind;
 use crate::rig::rotations::{angle_between, arc, twist_about};
-use crate::rig::{Bone, Role, Side};
+use crate::rig::{Bone, Leg, Role, Side};
 
 /// A wrong alignment is there in every frame, so a few poses show it.
 const POSES: usize = 12;
@@ -187,19 +187,14 @@ fn limbs(case: &Case, check: &Check, error: fn(Quat, Quat, Vec3) -> f32) -> Find
 
 /// A creature's legs have other bones than its source's, so each counts as one, from its top to its foot.
 fn footwork(case: &Case, motion: &Arc<Motion>, want: &CanonicalMotion) -> Finding {
-    let (own, scale) = (&motion.canonical, LEG / motion.anatomy.leg_length());
-    let swings: Vec<_> = own
-        .plan
-        .legs()
-        .map(|leg| (leg, scale * motion.anatomy.span(leg)))
-        .map(|(leg, span)| (leg, span, own.swings(leg, span)))
-        .collect();
-    let pairs = swings.iter().map(|(leg, span, got)| Pair {
+    let (own, along) = (&motion.canonical, |leg: Leg| motion.anatomy.span(leg).normalize_or(Vec3::NEG_Y));
+    let swings: Vec<_> = own.plan.legs().map(|leg| own.swings(leg, along(leg))).collect();
+    let pairs = own.plan.legs().zip(&swings).map(|(leg, got)| Pair {
         part: BodyPart::Role(leg.role(Bone::Upper)),
         node: motion.anatomy.segment(leg.role(Bone::Upper)).node,
-        want: want.swings(*leg, *span).into(),
+        want: want.swings(leg, along(leg)).into(),
         got,
-        bone: span.normalize_or(Vec3::NEG_Y),
+        bone: along(leg),
     });
     worst_mean(case, &DIRECTION, Some(SWUNG), motion, pairs.collect(), |want, got, bone| {
         apart(want, got, bone)[0]
@@ -224,7 +219,17 @@ fn turns(case: &Case, check: &Check, parts: impl Fn(&CanonicalMotion) -> Vec<Bod
             bone: Vec3::Y,
         })
     };
-    let pairs = parts(want).into_iter().zip(parts(&motion.canonical)).filter_map(pair).collect();
+    let mut pairs: Vec<_> = parts(want).into_iter().zip(parts(&motion.canonical)).filter_map(pair).collect();
+    // How a creature's foot lies once its sole is turned up depends on how the leg is built.
+    for Pair { want, got, .. } in
+        pairs.iter_mut().filter(|_| motion.anatomy.plan.is_creature() && check.id == ENDS.id)
+    {
+        want.to_mut()
+            .iter_mut()
+            .zip(*got)
+            .filter(|(want, _)| (**want * Vec3::Y).y < 0.0)
+            .for_each(|(want, got)| *want = *got);
+    }
     worst_mean(case, check, None, &motion, pairs, |want, got, _| angle_between(want, got).to_degrees())
 }
 

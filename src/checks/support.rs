@@ -90,8 +90,11 @@ impl Support {
 
 /// For a body that lies or is upside down throughout and yet walks or runs: the up of its steps, and their duty.
 pub(super) fn stepping_axis(motion: &CanonicalMotion) -> Option<(Vec3, f32)> {
-    let mean = motion.timeline.frames().map(|frame| axis(motion, frame)).sum::<Vec3>().try_normalize()?;
-    if mean.y > 0.75 {
+    // A creature's axis leaves out its pitch, and one that falls over paddles on its side.
+    let is_creature = motion.plan.is_creature();
+    let up = |frame: usize| if is_creature { motion.bearing(frame) * Vec3::Y } else { axis(motion, frame) };
+    let mean = motion.timeline.frames().map(up).sum::<Vec3>().try_normalize()?;
+    if mean.y > 0.75 || is_creature && motion.timeline.frames().any(|frame| up(frame).y > 0.75) {
         return None;
     }
     // A wrong up is most often another axis of the file, and a runner leans away from it.

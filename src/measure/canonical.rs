@@ -276,11 +276,10 @@ impl CanonicalMotion {
 
     /// Between the tops of the arms or of the front legs. A creature on two legs has its chest there.
     pub fn shoulders(&self, frame: usize) -> Vec3 {
-        let top = |side: Side, pair: u8| self.track(Leg { pair, side }.role(Bone::Upper)).positions[frame];
         match self.plan {
             BodyPlan::Humanoid => self.between(Role::UpperArm, frame),
             BodyPlan::Creature { pairs: 1 } => self.chest().positions[frame],
-            BodyPlan::Creature { pairs } => top(Side::Left, pairs - 1).midpoint(top(Side::Right, pairs - 1)),
+            BodyPlan::Creature { pairs } => self.girdle(Leg { pair: pairs - 1, side: Side::Left }, frame),
         }
     }
 

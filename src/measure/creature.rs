@@ -1,11 +1,11 @@
-//! How a creature's leg folds, and what a motion does with its foot.
+//! How a creature's legs fold, and what a motion does with its trunk and its feet.
 
 use glam::{Quat, Vec3};
 
 use super::anatomy::{Anatomy, BodyPart};
-use super::canonical::{CanonicalMotion, Track};
-use crate::rig::rotations::{angle_about, arc, flat, twist_about};
-use crate::rig::{Bone, Leg, Role};
+use super::canonical::{CanonicalMotion, LEG, Track};
+use crate::rig::rotations::{aim, angle_about, flat, twist_about};
+use crate::rig::{Bone, Leg, Role, Side};
 
 /// Radians. A joint that rests with less bend than this does not show which way it folds.
 const STRAIGHT: f32 = 0.05;
@@ -85,24 +85,31 @@ impl CanonicalMotion {
         trunk
     }
 
-    /// The segment of the trunk that a leg hangs from.
-    pub fn girdle(&self, leg: Leg) -> &Track {
-        let along = self.track(leg.role(Bone::Upper)).along;
-        self.trunk().into_iter().find(|track| track.along == along).unwrap_or(&self.tracks[0])
+    /// Between the tops of a leg and its twin.
+    pub fn girdle(&self, leg: Leg, frame: usize) -> Vec3 {
+        let [left, right] = Side::BOTH.map(|side| self.track(Leg { side, ..leg }.role(Bone::Upper)));
+        left.positions[frame].midpoint(right.positions[frame])
     }
 
-    /// Per frame, how far a foot is from its place in the stance, as its girdle sees it.
-    pub fn footwork(&self, leg: Leg) -> Vec<Vec3> {
-        let (girdle, foot) = (self.girdle(leg), self.track(leg.foot()));
-        let seen = |frame: usize| {
-            girdle.rotations[frame].inverse() * (foot.positions[frame] - girdle.positions[frame])
+    /// The turn of the trunk as a whole, however its spine bends.
+    pub fn bearing(&self, frame: usize) -> Quat {
+        let (front, hips) =
+            (Leg { pair: self.plan.pairs() - 1, side: Side::Left }, self.tracks[0].rotations[frame]);
+        if front.pair == 0 {
+            return hips;
+        }
+        let rest = (self.track(front.role(Bone::Upper)).rest - self.home).with_x(0.0);
+        let left = hips * Vec3::X + self.chest().rotations[frame] * Vec3::X;
+        aim([rest, Vec3::X], [self.girdle(front, frame) - self.pelvis(frame), left])
+    }
+
+    /// Per frame, how far a foot has gone round its girdle from the stance, as the turn of a leg of the usual length.
+    pub fn swings(&self, leg: Leg, along: Vec3) -> Vec<Quat> {
+        let [top, foot] = [Bone::Upper, Bone::Foot].map(|bone| self.track(leg.role(bone)));
+        let swing = |frame: usize| {
+            let seen = self.bearing(frame).inverse() * (foot.positions[frame] - self.girdle(leg, frame));
+            Quat::from_scaled_axis(along.cross(seen - (foot.rest - top.rest.with_x(self.home.x))) / LEG)
         };
-        self.timeline.frames().map(|frame| seen(frame) - (foot.rest - girdle.rest)).collect()
-    }
-
-    /// Per frame, the turn that would swing a rigid leg of this `span` after the foot.
-    pub fn swings(&self, leg: Leg, span: Vec3) -> Vec<Quat> {
-        let turns = self.girdle(leg).rotations.iter().zip(self.footwork(leg));
-        turns.map(|(girdle, step)| *girdle * arc(span, span + step)).collect()
+        self.timeline.frames().map(swing).collect()
     }
 }

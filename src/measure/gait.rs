@@ -135,12 +135,13 @@ impl Gait<'_> {
         let apart = |a: usize, b: usize| phase(a).angle_to(phase(b)).abs() / TAU;
         let down = self.contact.iter().flat_map(|own| frames().filter(|&frame| own[frame])).count();
         let duty = down as f32 / (self.contact.len() * self.timeline.steps) as f32;
+        let flight = frames().filter(|&frame| self.contact.iter().all(|own| !own[frame])).count();
         match self.plan.pairs() {
             2 if apart(0, 1) + apart(2, 3) < 0.7 => GaitName::Gallop,
-            2 if duty < WALKS && apart(0, 3) + apart(1, 2) < 0.25 => GaitName::Trot,
-            2 if duty < WALKS && apart(0, 2) + apart(1, 3) < 0.25 => GaitName::Pace,
+            2 if duty < WALKS && apart(0, 3) + apart(1, 2) < 0.2 => GaitName::Trot,
+            2 if duty < WALKS && apart(0, 2) + apart(1, 3) < 0.2 => GaitName::Pace,
             2 => GaitName::Walk,
-            _ if duty < WALKS - 0.1 => GaitName::Run,
+            _ if 5 * flight > self.timeline.steps => GaitName::Run,
             _ => GaitName::Walk,
         }
     }

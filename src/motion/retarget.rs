@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::fold::FoldedLeg;
+use super::fold;
 use crate::body::target_rig::{Drive, ModelPose, TargetRig};
 use crate::measure::anatomy::{BodyPart, Limb, Segment};
 use crate::measure::canonical::{CanonicalMotion, LEG, Track};
@@ -42,8 +42,6 @@ pub(crate) fn retarget(target_rig: &TargetRig, canonical: &CanonicalMotion, leve
         })
         .collect();
     let (scale, home, plan) = (leg_scale(target_rig), target_rig.anatomy.pelvis(), canonical.plan);
-    let legs = plan.legs().filter(|_| plan.is_creature());
-    let legs: Vec<_> = legs.filter_map(|leg| FoldedLeg::new(target_rig, canonical, leg)).collect();
     // Heights that match: a humanoid's ankles, and a creature's pelvis as it stands.
     let [own, theirs] = match plan {
         BodyPlan::Humanoid => [target_rig.anatomy.sole_heights().0, canonical.ankle_height],
@@ -56,7 +54,6 @@ pub(crate) fn retarget(target_rig: &TargetRig, canonical: &CanonicalMotion, leve
                 || target_rig.joints[*joint].carrier.map_or(Quat::IDENTITY, |up| pose.rotations[up]);
             pose.rotations[*joint] = lead.as_ref().map_or_else(carried, |lead| lead.turn(frame) * *unalign);
         }
-        legs.iter().for_each(|leg| leg.pose(target_rig, frame, &mut pose));
         target_rig.hang(&mut pose, 0);
         let wanted = flat(home + (pelvis - canonical.home) * scale)
             + Vec3::Y * (own + (pelvis.y - level - theirs) * scale);
@@ -64,7 +61,11 @@ pub(crate) fn retarget(target_rig: &TargetRig, canonical: &CanonicalMotion, leve
         target_rig.shift(&mut pose, by);
         pose
     };
-    canonical.path().into_iter().enumerate().map(pose).collect()
+    let mut poses: Vec<_> = canonical.path().into_iter().enumerate().map(pose).collect();
+    if plan.is_creature() {
+        fold::stand(target_rig, canonical, level, &mut poses);
+    }
+    poses
 }
 
 /// The rig's metres per metre of a canonical motion, going by the legs.

@@ -110,7 +110,7 @@ pub enum GaitName {
     Pace,
     /// The hind feet land one soon after the other, and then the front ones. A canter and a bound count too.
     Gallop,
-    /// Faster than a walk, on two legs or on more than four.
+    /// On two legs or on more than four, with all of them in the air between steps.
     Run,
 }
 

@@ -55,15 +55,12 @@ impl Builder<'_> {
         }
     }
 
-    /// Its upper segment's `along` is that of the trunk's segment that carries it.
     fn folded_leg(&mut self, leg: Leg) {
         let joint = |bone: Bone| self.body.joint(leg.role(bone));
         let upper = self.body.roles[&leg.role(Bone::Upper)];
         let shin = joint(Bone::Cannon).or(joint(Bone::Lower)).unwrap_or(upper);
         let foot = joint(Bone::Foot).map(|foot| self.place(foot)).or_else(|| self.far_end(shin));
         let foot = foot.map_or(self.place(shin).with_y(0.0), |foot| foot.with_y(foot.y.max(0.0)));
-        let in_trunk = |node: usize| self.anatomy.segments.iter().find(|segment| segment.node == node);
-        let along = self.body.tree.lineage(upper).find_map(in_trunk).map_or(0.0, |carrier| carrier.along);
         let stand_ins = [
             (Bone::Upper, None),
             (Bone::Lower, Some((upper, self.place(upper).midpoint(foot)))),
@@ -77,7 +74,7 @@ impl Builder<'_> {
         let segments = stand_ins.map(|(bone, stand_in)| {
             let (node, place) = joint(bone).map(|node| (node, self.place(node))).or(stand_in)?;
             let (part, real) = (BodyPart::Role(leg.role(bone)), joint(bone).is_some());
-            Some(Segment { part, node, real, place, align: Quat::IDENTITY, along, flex: 1.0 })
+            Some(Segment { part, node, real, place, align: Quat::IDENTITY, along: 0.0, flex: 1.0 })
         });
         self.anatomy.segments.extend(segments.into_iter().flatten());
     }

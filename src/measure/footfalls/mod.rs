@@ -19,6 +19,8 @@ const UNEVEN: f32 = 0.14;
 const TRAVELS: f32 = 0.2;
 /// With the pelvis lower than this (m) over the floor, the body sits or lies on it.
 const SEATED: f32 = 0.25;
+/// So does a creature whose trunk is under this fraction of its standing height.
+pub(crate) const BELLY: f32 = 0.45;
 const STEP_SECONDS: f32 = 0.5;
 const FLAT_COSINE: f32 = 0.94; // 20°
 
@@ -176,7 +178,7 @@ fn treads_water(canonical: &CanonicalMotion, velocity: Vec3) -> bool {
 }
 
 fn seat_height(canonical: &CanonicalMotion) -> f32 {
-    SEATED * (canonical.stance() / LEG)
+    if canonical.plan.is_creature() { BELLY * canonical.home.y } else { SEATED }
 }
 
 fn is_upright(canonical: &CanonicalMotion, frame: usize) -> bool {

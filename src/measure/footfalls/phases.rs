@@ -10,6 +10,8 @@ use crate::rig::Leg;
 const TOUCHING: f32 = 0.02;
 const SKIDDING: f32 = 0.6;
 const LONGEST_SKID: f32 = 0.2;
+/// In an animal's gait, a foot may get no nearer to the floor than this (m) and still be meant to stand.
+const HOVER: f32 = 0.2;
 /// m/s
 const WALKING: f32 = 0.8;
 /// Shorter contacts and shorter lifts than these (seconds) are noise.
@@ -30,7 +32,9 @@ pub(super) fn find(
     levels: &[f32],
     paces: &[f32],
 ) -> ContactPhases {
-    let (timeline, path, foot) = (canonical.timeline, canonical.path(), canonical.track(leg.foot()));
+    let (timeline, foot) = (canonical.timeline, canonical.track(leg.foot()));
+    let path: Vec<_> = timeline.frames().map(|frame| canonical.girdle(leg, frame)).collect();
+    let is_sloppy_gait = canonical.plan.is_creature() && paces[0] > WALKING;
     let (seated, still_speed) = (seat_height(canonical), |pace: f32| still_speed(canonical.plan, pace));
     // Of a seated body, only a foot with its sole down stands.
     let bears =
@@ -40,7 +44,12 @@ pub(super) fn find(
         for marker in markers {
             // Each marker's own lowest counts too, as long as that is near the ground.
             let above = |frame: usize| marker.levels[frame] - levels[frame];
-            let ceiling = height + timeline.frames().map(above).fold(LOW, f32::min).max(0.0);
+            let ceiling = height
+                + timeline
+                    .frames()
+                    .map(above)
+                    .fold(if is_sloppy_gait { HOVER } else { LOW }, f32::min)
+                    .max(0.0);
             for step in (0..timeline.steps)
                 .filter(|&s| above(s) < ceiling && marker.speeds[s] < speed(paces[s]) && bears(s))
             {

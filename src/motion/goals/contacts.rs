@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::body::BodyModel;
 use crate::body::humanoid::{TRUNK, hand_zone};
 use crate::measure::canonical::{CanonicalMotion, LEG, Track};
-use crate::measure::footfalls::Ground;
+use crate::measure::footfalls::{BELLY, Ground};
 use crate::measure::posture::{Posture, lies};
 use crate::measure::timeline::{Timeline, smoothstep};
 use crate::motion::retarget::leg_scale;
@@ -14,8 +14,9 @@ use crate::rig::rotations::flat;
 use crate::rig::{Bone, Leg, Role, Side};
 use crate::solve::{Contact, Touch};
 
-/// A swinging sole rises to this height (m) within this time of leaving the floor.
-const CLEARANCE: f32 = 0.01;
+/// A swinging sole rises to this height (m) within this time of leaving the floor. The second is an animal's, whose
+/// sources drag their feet.
+const CLEARANCE: [f32; 2] = [0.01, 0.025];
 const CLEAR_SECONDS: f32 = 0.1;
 /// A source has no mesh, so a joint is taken to have a human's flesh round it, this thick (m).
 const WRIST: f32 = 0.05;
@@ -29,15 +30,14 @@ const RESTING: [f32; 2] = [0.03, 0.1];
 const STILL: [f32; 2] = [0.12, 0.15];
 /// A knee, elbow or wrist under this height (m) means that the body is down.
 const LOW: f32 = 0.2;
-/// A creature whose trunk is under this fraction of its standing height is on its belly or its haunches.
-const BELLY: f32 = 0.42;
 const EASE_SECONDS: f32 = 0.12;
 
 pub(super) fn foot(model: &BodyModel, sequence: &PoseSequence, leg: Leg, locks: bool) -> Contact {
     let contact = &sequence.contact[leg.index()];
     let touch = |(&is_down, away): (&bool, f32)| Touch {
         weight: f32::from(is_down) * if locks { 1.0 } else { 0.1 },
-        height: CLEARANCE * smoothstep(0.0, CLEAR_SECONDS, away),
+        height: CLEARANCE[usize::from(model.rig.body.plan.is_creature())]
+            * smoothstep(0.0, CLEAR_SECONDS, away),
         still: is_down && locks,
     };
     Contact {
