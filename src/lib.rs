@@ -65,6 +65,7 @@ pub use jobs::map::{MapReport, MappedJoint};
 pub use jobs::output::OutputOptions;
 pub use jobs::pair::{PartnerOptions, PartnerReport};
 pub use jobs::reweight::{ReweightOptions, ReweightReport, ReweightedProp, reweight};
+pub use jobs::ride::{RideClip, RideOptions, RideReport, ride};
 pub use jobs::sfx::{SfxOptions, SfxReport, SoundFlag, SoundReport, sfx};
 pub use jobs::sheet::{DrawnClip, SheetOptions, SheetReport, sheet};
 pub use jobs::stride::{ClipStride, PhasedFootfall, StrideOptions, StrideReport, stride};

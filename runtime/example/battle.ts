@@ -6,6 +6,8 @@ import { turnToward } from './steer.js';
 export const FIELD = -5.5;
 /** Metres between files, between ranks, and from each front rank to the middle. */
 const [FILE, RANK, GAP] = [1.45, 1.5, 7];
+/** Metres along that edge that are left to the cavalry. */
+const FLANK = 4.5;
 /** Metres from which a slash and a lunge land. */
 const [SLASH, LUNGE] = [1.25, 2.1];
 /** Metres a second. */
@@ -14,7 +16,7 @@ const [MARCH, CHARGE] = [1.2, 2.9];
 const [HALT, FACE, BANG, ATTACK] = [4, 4.5, 6, 10];
 /** Seconds: the longest battle, and how long the victors have the field. */
 const [LONGEST, TRIUMPH] = [90, 7];
-const COLOURS = [new Color(0x3f7bff), new Color(0xff3b2e)];
+export const COLOURS = [new Color(0x3f7bff), new Color(0xff3b2e)];
 
 interface Soldier {
   readonly unit: CrowdUnit;
@@ -66,7 +68,7 @@ export class Battle {
     for (let index = 0; index < size; index++) {
       const [army, file, rank] = [index % 2, (index >> 1) % count, Math.floor(index / 2 / count)];
       const [unit, way] = [this.crowd.spawn(), army === 0 ? 1 : -1];
-      const lane = FIELD - 1 - file * FILE + 0.25 * random();
+      const lane = FIELD - FLANK - 1 - file * FILE + 0.25 * random();
       unit.tint.copy(COLOURS[army]).multiplyScalar(0.8 + 0.3 * random());
       unit.object.position.set(-way * (GAP + rank * RANK), 0, lane - HALT * MARCH);
       const soldier = {
@@ -82,7 +84,7 @@ export class Battle {
       this.files[file][army].push(soldier);
     }
     this.standing.splice(0, 2, Math.ceil(size / 2), size >> 1);
-    Object.assign(this, { size, width: count * FILE, time: 0, endsAt: LONGEST, phase: 'marching' });
+    Object.assign(this, { size, width: FLANK + count * FILE, time: 0, endsAt: LONGEST, phase: 'marching' });
   }
 
   step(dt: number): void {

@@ -34,6 +34,17 @@ export const SOLDIER = {
   sounds: KNIGHT.sounds,
 } satisfies CharacterConfig;
 
+export const RIDER = {
+  model: '/battle/rider.glb',
+  clips: { idle: 'idle', guard: 'guard' },
+  actions: { slash: { clip: 'slash' } },
+} satisfies CharacterConfig;
+
+export const HORSE = {
+  model: '/battle/horse.glb',
+  clips: { idle: 'idle', walk: 'walk', run: 'gallop' },
+} satisfies CharacterConfig;
+
 export const ROBOT = {
   model: '/robot.glb',
   height: 1.7,

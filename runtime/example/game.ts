@@ -1,11 +1,13 @@
 import { type Character, type Crowd, ordersOf, type Unit } from 'clipwright';
 import { type Camera, Vector3 } from 'three';
 import { Battle } from './battle.js';
+import { Cavalry } from './cavalry.js';
 import { Rank } from './rank.js';
 import { Robot } from './robot.js';
 
 export class Game {
   readonly battle: Battle;
+  readonly cavalry: Cavalry;
   readonly ranks: Rank[];
   readonly robot: Robot;
   /** The player's, which are in no crowd. */
@@ -16,8 +18,15 @@ export class Game {
   now = 0;
   private readonly view: { camera: Camera; game: Game };
 
-  constructor(knight: Character, robot: Character, soldier: Character, crowd: Crowd, camera: Camera) {
+  constructor(
+    knight: Character,
+    robot: Character,
+    soldier: Character,
+    [crowd, horses, riders]: Crowd[],
+    camera: Camera,
+  ) {
     this.battle = new Battle(this, soldier, crowd);
+    this.cavalry = new Cavalry(this.battle, horses, riders);
     this.ranks = [
       new Rank(this, knight, 6, new Vector3(6.5, 0, 0)),
       new Rank(this, knight, 3, new Vector3(-7, 0, -0.5)),
@@ -37,11 +46,13 @@ export class Game {
   step(dt: number): void {
     this.now += dt;
     this.battle.step(dt);
+    this.cavalry.step(dt);
     for (const rank of this.ranks) rank.step(dt);
     this.robot.step(dt);
 
     ordersOf(this).update(this.now);
     for (const unit of this.units) unit.update(this.now, this);
     this.crowd.update(this.now, this.view);
+    for (const crowd of this.cavalry.crowds) crowd.update(this.now, this.view);
   }
 }

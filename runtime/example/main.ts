@@ -1,4 +1,4 @@
-import { Character, loadSpeaker, ordersOf } from 'clipwright';
+import { Character, loadCharacter, loadSpeaker, ordersOf } from 'clipwright';
 import {
   Mesh,
   MeshBasicMaterial,
@@ -13,28 +13,36 @@ import {
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { FIELD } from './battle.js';
-import { KNIGHT, ROBOT, SOLDIER } from './config.js';
+import { TROOP } from './cavalry.js';
+import { HORSE, KNIGHT, RIDER, ROBOT, SOLDIER } from './config.js';
 import { Game } from './game.js';
 import { bleach } from './livery.js';
 import { load } from './load.js';
 import { scenery } from './scenery.js';
 
 const audio = new AudioContext();
-const [knight, robot, soldierFile, speaker] = await Promise.all([
+const [knight, robot, horse, soldierFile, riderFile, speaker] = await Promise.all([
   load(KNIGHT),
   load(ROBOT),
+  loadCharacter(HORSE),
   new GLTFLoader().loadAsync(SOLDIER.model),
+  new GLTFLoader().loadAsync(RIDER.model),
   loadSpeaker(audio, KNIGHT),
 ]);
 const tinted = bleach(soldierFile.scene);
 const soldier = new Character(SOLDIER, soldierFile);
-const crowd = soldier.crowd({ capacity: 10000, tinted });
+const livery = bleach(riderFile.scene);
+const crowds = [
+  soldier.crowd({ capacity: 10000, tinted }),
+  horse.crowd({ capacity: 2 * TROOP, nearUnits: 4 }),
+  new Character(RIDER, riderFile).crowd({ capacity: 2 * TROOP, nearUnits: 4, tinted: livery }),
+];
 const camera = new PerspectiveCamera(36, 1, 0.3, 450);
-const game = new Game(knight, robot, soldier, crowd, camera);
+const game = new Game(knight, robot, soldier, crowds, camera);
 ordersOf(game).speaker = speaker;
 
 const scene = scenery();
-for (const { object } of [...game.units, crowd]) {
+for (const { object } of [...game.units, ...crowds]) {
   object.traverse((node) => (node.castShadow = true));
   scene.add(object);
 }

@@ -12,6 +12,8 @@ export interface ClipEvent {
   readonly time: number;
   /** Of a `footfall`. */
   readonly foot: 'left' | 'right' | undefined;
+  /** Of a `footfall`: the foot's pair of legs, counted from the hindmost, which is 0. */
+  readonly pair?: number | undefined;
 }
 
 export type ClipListener = (event: ClipEvent) => void;

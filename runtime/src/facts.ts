@@ -2,8 +2,10 @@
 export interface ClipFacts {
   readonly version?: number;
   readonly loop?: boolean;
-  /** Ground covered per gait cycle (two steps). 0 without a gait. */
+  /** Ground covered per gait cycle (a step of each foot). 0 without a gait. */
   readonly stride_m?: number;
+  /** What a creature's gait is called. */
+  readonly gait_name?: GaitName;
   /** Gait cycles in the clip. */
   readonly cycles?: number;
   readonly speed_m_s?: number;
@@ -19,11 +21,12 @@ export interface ClipFacts {
   readonly curves?: Readonly<Record<string, readonly (readonly number[])[]>>;
   readonly body?: BodyFacts;
   readonly partner?: PartnerFacts;
+  readonly ride?: RideFacts;
   readonly [section: string]: unknown;
 }
 
 /** In a clip for two: the other's clip, and where that one starts. */
-interface PartnerFacts {
+export interface PartnerFacts {
   readonly version?: number;
   readonly clip: string;
   /** To this character's left, and ahead of it. */
@@ -34,9 +37,27 @@ interface PartnerFacts {
   readonly scale: number;
 }
 
+export type GaitName = 'walk' | 'trot' | 'pace' | 'gallop' | 'run';
+
+/** In a rider's clip, whose partner is the mount: the seat on each of the two, and its height. */
+interface RideFacts {
+  readonly version?: number;
+  readonly height_m: number;
+  readonly seat: AnchorFacts;
+  readonly hips: AnchorFacts;
+}
+
+/** A point that is skinned to these joints, and the turn from the body's axes to the first one's. */
+export interface AnchorFacts {
+  readonly joints: readonly (JointFacts & { readonly weight: number; readonly point: readonly number[] })[];
+  readonly turn: readonly number[];
+}
+
 /** One stay of a foot on the ground. `end_s` is less than `start_s` over the seam of a loop. */
 interface Footfall {
   readonly foot: 'left' | 'right';
+  /** Its pair of legs, counted from the hindmost. Default 0. */
+  readonly pair?: number;
   readonly start_s: number;
   readonly end_s: number;
 }
@@ -47,7 +68,7 @@ export interface BodyFacts {
   readonly floor_m: number;
   readonly up: readonly number[];
   readonly forward: readonly number[];
-  /** By VRM role, such as `leftUpperLeg`. */
+  /** By role, such as `leftUpperLeg`. */
   readonly joints: Readonly<Record<string, JointFacts>>;
 }
 

@@ -1,6 +1,8 @@
-import type { Mesh, Object3D, SkinnedMesh } from 'three';
+import { type Mesh, type Object3D, Quaternion, type SkinnedMesh } from 'three';
 import type { Character } from './character.js';
+import type { Anchor } from './model/anchor.js';
 import { Frame } from './model/frame.js';
+import { legOf, type Side } from './model/legs.js';
 import type { Nodes } from './model/model.js';
 import type { AnimationSet } from './motion/animation-set.js';
 import { Animator } from './motion/animator.js';
@@ -9,6 +11,8 @@ import { OldMotion } from './motion/old-motion.js';
 import { Terrain } from './motion/terrain.js';
 import type { Travel } from './motion/travel.js';
 import { type Playing, Unit, type UnitOptions } from './unit.js';
+
+const turn = new Quaternion();
 
 /** A unit with nodes and meshes of its own in the scene. */
 export class SceneUnit extends Unit {
@@ -32,6 +36,7 @@ export class SceneUnit extends Unit {
     if (!Number.isFinite(now)) throw new Error(`unit.update needs the game's time in seconds, not ${now}.`);
     if (this.character.useNewMotion !== this.motion instanceof Animator) this.motion = this.start();
     const { travel, motion } = this;
+    this.sit(now, game);
     travel.now = now;
     if (motion instanceof OldMotion) {
       travel.measure(this.object);
@@ -48,8 +53,8 @@ export class SceneUnit extends Unit {
     return this.nodes[this.character.model.joint(role)];
   }
 
-  isPlanted(foot: 'left' | 'right'): boolean {
-    return this.motion instanceof Animator && this.motion.feet[foot === 'left' ? 0 : 1]?.isDown === true;
+  isPlanted(foot: Side, pair?: number): boolean {
+    return this.motion instanceof Animator && this.motion.feet[legOf(foot, pair)]?.isDown === true;
   }
 
   override get playing(): Playing {
@@ -71,6 +76,14 @@ export class SceneUnit extends Unit {
 
   protected get clock(): Travel {
     return this.travel;
+  }
+
+  protected readSeat(seat: Anchor, now: number, game: object | undefined): void {
+    const { parent } = this.object;
+    if (this.travel.now !== now) this.update(now, game);
+    seat.read(this.nodes);
+    parent?.worldToLocal(seat.place);
+    if (parent) seat.turn.premultiply(parent.getWorldQuaternion(turn).conjugate());
   }
 
   /** Starts from the file's own pose, so that nothing of the other kind of motion is left. */

@@ -3,11 +3,14 @@ import type { Character } from './character.js';
 import { type ClipListener, Listeners } from './events.js';
 import type { Ground } from './ground/ground.js';
 import type { OpenOrder } from './group/orders.js';
+import type { Anchor } from './model/anchor.js';
+import { pairOf, sideOf } from './model/legs.js';
 import type { AnimationSet } from './motion/animation-set.js';
 import type { Blend } from './motion/blend.js';
 import { Footfalls } from './motion/footfalls.js';
 import { type CuedClip, OneShot, type PlayOptions } from './motion/one-shot.js';
 import { counterpart, place, standOf } from './motion/partner.js';
+import { Saddle } from './motion/saddle.js';
 import { Travel } from './motion/travel.js';
 
 export interface UnitOptions {
@@ -25,6 +28,7 @@ export interface Playing {
 
 const WHOLE: PlayOptions = { body: 'whole' };
 const IN_STEP: PlayOptions = { rootMotion: true };
+const HERE = { x: 0, z: 0, turn: 0 };
 const NO_OPTIONS: PlayOptions = {};
 
 /** One character on screen. The game moves `object`, and `update` makes the body follow. */
@@ -54,7 +58,8 @@ export abstract class Unit {
   private game: object | undefined;
   private listeners: Listeners | undefined;
   private footfalls: Footfalls | undefined;
-  private land: ((foot: 'left' | 'right', time: number) => void) | undefined;
+  private steed: Unit | undefined;
+  private land: ((leg: number, time: number) => void) | undefined;
 
   /** @internal */
   constructor(character: Character, serial: number) {
@@ -76,8 +81,8 @@ export abstract class Unit {
    */
   abstract joint(role: string): Object3D;
 
-  /** Whether a foot is locked to the ground. */
-  abstract isPlanted(foot: 'left' | 'right'): boolean;
+  /** Whether a foot is locked to the ground. A creature's pairs of legs count from the hindmost, which is 0. */
+  abstract isPlanted(foot: 'left' | 'right', pair?: number): boolean;
 
   /** Takes the unit out of the scene and its group action, and frees what it alone holds on the GPU. */
   abstract dispose(): void;
@@ -88,6 +93,8 @@ export abstract class Unit {
   protected abstract get set(): AnimationSet;
   /** @internal Whose `now` is the time of the last frame. */
   protected abstract get clock(): { readonly now: number };
+  /** @internal Poses the unit for the game's time, if that has not happened yet, and reads a seat on it. */
+  protected abstract readSeat(seat: Anchor, now: number, game: object | undefined): void;
 
   /**
    * Plays one of the config's `actions` once, from the last update on. It interrupts the unit's one-shot or
@@ -123,6 +130,35 @@ export abstract class Unit {
     this.begin(action, clip, IN_STEP, this.clock);
     partner.begin(partnerAction, theirs, IN_STEP, this.clock);
     return true;
+  }
+
+  /**
+   * Seats the unit on a creature, which then moves its `object`. Its actions and its guard play on the upper body. It
+   * gets off when either dies. The two objects must share a parent, or their crowds one space.
+   * @returns `false`, with nothing changed, if either is dead or has `useNewMotion` off.
+   */
+  mount(steed: Unit): boolean {
+    if (!this.blend || !steed.blend) return false;
+    const tack = this.set.tackFor(steed.set);
+    if (this.dead || steed.dead) return false;
+    this.steed = steed;
+    this.blend.saddle = new Saddle(tack);
+    return true;
+  }
+
+  /** Leaves the unit standing where its mount is. */
+  dismount(): void {
+    const { steed, blend, object } = this;
+    if (steed) place(object, steed.object, HERE);
+    if (steed) object.position.y = steed.object.position.y;
+    if (blend) blend.saddle = undefined;
+    this.steed = undefined;
+    this.teleport();
+  }
+
+  /** The unit that this one rides. */
+  get mounted(): Unit | undefined {
+    return this.steed;
   }
 
   /** Interrupts the one-shot. None of its events follow, not even `end`. */
@@ -170,12 +206,25 @@ export abstract class Unit {
     this.strikesTold = 0;
   }
 
+  /** @internal Puts a rider where its mount has the seat at the game's time. Goes before `advance`. */
+  sit(now: number, game: object | undefined): void {
+    const { steed, travel } = this;
+    if (!steed) return;
+    const saddle = this.blend?.saddle;
+    if (saddle && !this.dead && !steed.dead) steed.readSeat(saddle.tack.seat, now, game);
+    if (!saddle || !steed.blend || this.dead || steed.dead) return this.dismount();
+    saddle.tack.carry(this.object);
+    saddle.follow(steed.blend);
+    travel.teleport();
+    travel.carried = true;
+  }
+
   /** @internal Moves the clips on to `travel.now`. */
   advance(blend: Blend, game: object | undefined): void {
     const { travel, shot, order } = this;
     this.game = game;
     if (this.dead !== this.fallen) this.fall();
-    if (shot.clip) shot.advance(travel, this.object);
+    if (shot.clip) shot.advance(travel, this.steed ? undefined : this.object);
     travel.measure(this.object);
     const acts = order !== undefined && order.book.game === game && travel.now < order.end && !this.dead;
     blend.advance(travel, this, acts ? order : undefined, shot);
@@ -199,8 +248,8 @@ export abstract class Unit {
       const cue = clip.cues[shot.next];
       if (!cue || cue.time > shot.time) break;
       if (++shot.next === clip.cues.length) this.stop();
-      if (cue.foot && blend.legs.motion !== clip.motion) continue;
-      this.emit(cue.name, action, clip.motion.name, travel.now - shot.time + cue.time, cue.foot);
+      if (cue.leg !== undefined && blend.legs.motion !== clip.motion) continue;
+      this.emit(cue.name, action, clip.motion.name, travel.now - shot.time + cue.time, cue.leg);
     }
     if (this.order) this.tellOrder(this.order, travel.now);
     if (this.character.listeners.hearsFootfalls || this.listeners?.hearsFootfalls) this.tellFootfalls(blend);
@@ -213,7 +262,7 @@ export abstract class Unit {
   }
 
   private tellFootfalls(blend: Blend): void {
-    this.land ??= (foot, time) => this.emit('footfall', undefined, this.playing.legs.clip, time, foot);
+    this.land ??= (leg, time) => this.emit('footfall', undefined, this.playing.legs.clip, time, leg);
     (this.footfalls ??= new Footfalls()).find(blend, this.travel, this.land);
   }
 
@@ -232,11 +281,12 @@ export abstract class Unit {
     action: string | undefined,
     clip: string,
     time: number,
-    foot: 'left' | 'right' | undefined,
+    leg: number | undefined,
   ): void {
     const { listeners, character } = this;
     if (!listeners?.hears(name) && !character.listeners.hears(name)) return;
-    const event = { name, unit: this, action, clip, time, foot };
+    const [foot, pair] = leg === undefined ? [] : [sideOf(leg), pairOf(leg)];
+    const event = { name, unit: this, action, clip, time, foot, pair };
     listeners?.emit(event);
     character.listeners.emit(event);
   }

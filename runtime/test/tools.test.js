@@ -100,9 +100,10 @@ test("the types have each command's flags, and just the fields of its report", a
     init: { character, clips: ['moves.glb', 'knight.glb::walk'] },
     inspect: { paths: ['knight.glb', 'moves.glb'] },
     reweight: { character, prop: ['rightHand'], output },
+    ride: { rider: character, mount: 'horse.glb::walk', output },
     sfx: { sounds: ['hit-take-1.wav'], output: 'hits', rank: 2 },
     sheet: { clips: ['knight.glb::walk'], output: 'a.png', at: [0, 0.5], views: ['side', 'top'] },
-    stride: { clips: ['knight.glb::walk'], height: 2 },
+    stride: { clips: ['knight.glb::walk', 'horse.glb::trot'], height: 2 },
   };
   // These only print, or act on a disk.
   const unoffered = ['json', 'threads', 'help', 'print', 'allowRun', 'watch', 'verify', 'schema', 'force'];

@@ -74,7 +74,8 @@ fn feet(case: &Case, footing: &Footing) -> Finding {
     // Legs with no knees cannot both reach the floor.
     let is_stiff = !case.body.is_some_and(Body::has_knees);
     // Nor need the feet of one who sits on it, and may have crossed them.
-    let motion = &footing.motion.canonical;
+    let Motion { canonical, source, .. } = &*footing.motion;
+    let motion = source.as_ref().filter(|source| source.plan.is_creature()).unwrap_or(canonical);
     let low = if motion.plan.is_creature() { BELLY } else { ON_THE_FLOOR };
     let is_seated = |frame: usize| {
         footing.posture.down[frame]

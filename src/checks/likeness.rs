@@ -15,6 +15,7 @@ use super::{Blame, Case, Check, Fault, Figure, Finding, Limit, Measure, Mutant, 
 use crate::body::palm::SLANT;
 use crate::measure::anatomy::{BodyPart, Limb};
 use crate::measure::canonical::{CanonicalMotion, LEG};
+use crate::motion::down;
 use crate::rig::equipment::Kind;
 use crate::rig::rotations::{angle_between, arc, twist_about};
 use crate::rig::{Bone, Leg, Role, Side};
@@ -66,7 +67,9 @@ pub(super) const TRUNK: Check = Check {
     limit: Limit::AtMost(30.0),
     measure: Measure::Clip(|case| {
         turns(case, &TRUNK, |motion| {
-            vec![BodyPart::Role(Role::Hips), motion.chest().part, motion.head().part]
+            // Riggers disagree on where a creature's spine ends and its neck begins.
+            let chest = (!motion.plan.is_creature()).then(|| motion.chest().part);
+            [BodyPart::Role(Role::Hips)].into_iter().chain(chest).chain([motion.head().part]).collect()
         })
     }),
     fault: Fault {
@@ -189,10 +192,15 @@ fn limbs(case: &Case, check: &Check, error: fn(Quat, Quat, Vec3) -> f32) -> Find
 fn footwork(case: &Case, motion: &Arc<Motion>, want: &CanonicalMotion) -> Finding {
     let (own, along) = (&motion.canonical, |leg: Leg| motion.anatomy.span(leg).normalize_or(Vec3::NEG_Y));
     let swings: Vec<_> = own.plan.legs().map(|leg| own.swings(leg, along(leg))).collect();
+    // The legs of a body that sits or lies go where its bulk lets them.
+    let wanted = |leg: Leg, got: &[Quat]| {
+        let frames = want.swings(leg, along(leg)).into_iter().zip(got).zip(down(want, want.floors[0]));
+        frames.map(|((want, got), down)| want.slerp(*got, down)).collect()
+    };
     let pairs = own.plan.legs().zip(&swings).map(|(leg, got)| Pair {
         part: BodyPart::Role(leg.role(Bone::Upper)),
         node: motion.anatomy.segment(leg.role(Bone::Upper)).node,
-        want: want.swings(leg, along(leg)).into(),
+        want: wanted(leg, got),
         got,
         bone: along(leg),
     });

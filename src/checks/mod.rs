@@ -29,6 +29,7 @@ mod prove;
 mod ranges;
 pub(crate) mod report;
 mod rest_pose;
+mod ride;
 mod run;
 mod scale;
 mod seams;
@@ -99,8 +100,9 @@ const GENERAL: &[Check] = &[
     likeness::PELVIS,
 ];
 
-/// Those of equipped props, of secondary motion and of pairs.
-const STAGED: &[Check] = &[grip::CHECK, likeness::AIM, pops::SECONDARY, partner::GAP, partner::CROSS];
+/// Those of equipped props, of secondary motion, of pairs and of riders.
+const STAGED: &[Check] =
+    &[grip::CHECK, likeness::AIM, pops::SECONDARY, partner::GAP, partner::CROSS, ride::SEAT, ride::LEGS];
 
 /// Those that need arms, or a standard pose.
 const HUMANOID: &[Check] = &[hinges::ELBOWS, wrists::CHECK, ranges::WRISTS, likeness::ROLL];

@@ -10,16 +10,16 @@ use crate::motion::contact::collision_mesh::{CROSSING, CollisionMesh};
 use crate::motion::contact::record;
 use crate::rig::partner::Partner;
 use crate::rig::skinning::bounds;
-use crate::rig::{Body, Clip};
+use crate::rig::{Body, Clip, ride};
 
 /// Seconds from one look to the next.
-const EVERY: f32 = 1.0 / 30.0;
+pub(super) const EVERY: f32 = 1.0 / 30.0;
 /// The shifts (cm) that are tried to part two meshes that cross. The last is the most that is reported.
 const DEPTHS: [f32; 6] = [0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 /// Cells along each side of the grid on which two meshes are thinned out.
 const CELLS: u32 = u32::BITS;
 /// A gap is measured up to this many metres.
-const FAR: f32 = 0.1;
+pub(super) const FAR: f32 = 0.1;
 
 pub(super) const GAP: Check = Check {
     id: "partner-gap",
@@ -81,13 +81,16 @@ pub(super) fn visit<T>(case: &Case, visit: impl FnOnce(&Other) -> T) -> Result<O
 }
 
 /// One of the two, playing in this character's body space.
-struct Skin<'a> {
-    mesh: &'a BodyMesh,
-    player: Player<'a>,
-    points: Vec<Vec3>,
+pub(super) struct Skin<'a> {
+    pub mesh: &'a BodyMesh,
+    pub player: Player<'a>,
+    pub points: Vec<Vec3>,
 }
 
-fn with_partner(case: &Case, measure: fn(&Case, &Partner, [Skin; 2]) -> Finding) -> Result<Finding, Finding> {
+pub(super) fn with_partner(
+    case: &Case,
+    measure: impl FnOnce(&Case, &Partner, [Skin; 2]) -> Finding,
+) -> Result<Finding, Finding> {
     let found = visit(case, |other| {
         let (own, theirs) = (BodyMesh::of(case)?, BodyMesh::of(other.case)?);
         let players = [own.player(case), theirs.player(other.case).in_space(own.to_body * other.stand)];
@@ -99,12 +102,12 @@ fn with_partner(case: &Case, measure: fn(&Case, &Partner, [Skin; 2]) -> Finding)
 }
 
 impl Skin<'_> {
-    fn pose(&mut self, time: f32) {
+    pub fn pose(&mut self, time: f32) {
         self.points.clear();
         self.points.extend(self.mesh.points.posed(self.player.at(time)).map(Vec3::from));
     }
 
-    fn solid(&self, triangles: &[[u32; 3]]) -> Option<CollisionMesh> {
+    pub fn solid(&self, triangles: &[[u32; 3]]) -> Option<CollisionMesh> {
         let corners = triangles.as_flattened().iter().map(|&corner| self.points[corner as usize]).collect();
         CollisionMesh::new(
             corners,
@@ -114,7 +117,7 @@ impl Skin<'_> {
 }
 
 /// Those of each one's `triangles` that may be `within` a distance of the other's, with the first of its own.
-fn near(
+pub(super) fn near(
     skins: &[Skin; 2],
     triangles: [&[[u32; 3]]; 2],
     within: f32,
@@ -170,6 +173,9 @@ fn gap(case: &Case, stored: &Partner, mut skins: [Skin; 2]) -> Finding {
 
 /// How far one would have to move to be clear of the other. An authored move may not cross at all.
 fn crossing(case: &Case, _: &Partner, mut skins: [Skin; 2]) -> Finding {
+    if case.section(ride::SECTION).is_some() {
+        return Finding::NotApplicable("a rider sits on his mount");
+    }
     let (mut figure, meshes) = (case.figure(&CROSS), [skins[0].mesh, skins[1].mesh]);
     figure.limit = case.section(record::SECTION).map(|_| 0.0);
     let events = case.clip.facts.iter().flat_map(|facts| &facts.events).map(|event| event.time_s);

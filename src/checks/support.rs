@@ -51,6 +51,9 @@ pub(super) enum Support {
 impl Support {
     /// `steps` are those of the source where there is one, and else the clip's own.
     pub fn find(case: &Case, motion: &Motion, steps: &Steps) -> Self {
+        if case.section(crate::rig::ride::SECTION).is_some() {
+            return Self::Aloft("it rides");
+        }
         match case.criteria.is_afloat(&case.claimant.name) {
             Some(true) => return Self::Afloat("the criteria say that it is afloat"),
             Some(false) => return Self::Floor,

@@ -37,6 +37,7 @@ pub(super) fn cells(name: &str, duration_s: f32, facts: &ClipFacts) -> Vec<Strin
         format!("{duration_s:.2} s"),
         if facts.looping { "loops" } else { "" }.to_owned(),
         if facts.stride_m > 0.0 { format!("stride {:.2} m", facts.stride_m) } else { String::new() },
+        facts.gait_name.map(|name| name.to_string()).unwrap_or_default(),
     ]
 }
 

@@ -16,6 +16,7 @@ mod init;
 mod inspect;
 mod partner;
 mod reweight;
+mod ride;
 mod sfx;
 mod sheet;
 mod stride;
@@ -60,6 +61,7 @@ enum Command {
     Stride(stride::Args),
     Sheet(sheet::Args),
     Contact(contact::Args),
+    Ride(ride::Args),
     Equip(equip::Args),
     Reweight(reweight::Args),
     Sfx(sfx::Args),
@@ -86,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Stride(args) => stride::run(args, &console),
         Command::Sheet(args) => sheet::run(args, &console),
         Command::Contact(args) => contact::run(args, &console),
+        Command::Ride(args) => ride::run(args, &console),
         Command::Equip(args) => equip::run(args, &console),
         Command::Reweight(args) => reweight::run(args, &console),
         Command::Sfx(args) => sfx::run(args, &console),

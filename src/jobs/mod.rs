@@ -19,6 +19,7 @@ pub(crate) mod nodes;
 pub(crate) mod output;
 pub(crate) mod pair;
 pub(crate) mod reweight;
+pub(crate) mod ride;
 pub(crate) mod rig;
 pub(crate) mod sfx;
 pub(crate) mod sheet;

@@ -8,7 +8,7 @@ use crate::measure::anatomy::BodyPart;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::creature::Fold;
 use crate::measure::timeline::smoothstep;
-use crate::rig::rotations::{angle_between, arc, flat};
+use crate::rig::rotations::{arc, flat};
 use crate::rig::{Bone, Leg, Role, Side, slerp};
 
 /// Radians that a joint folds by at most, and the fraction of its bend that it keeps at full stretch.
@@ -138,7 +138,7 @@ impl FoldedLeg {
             poses.iter().zip(goals).map(|(pose, goal)| goal - pose.positions[upper]).collect();
         let amounts: Vec<_> =
             spans.iter().enumerate().map(|(frame, span)| self.amount(frame, span.length())).collect();
-        let amounts = canonical.timeline.blur(&amounts, SMOOTH);
+        let (amounts, mut ankle) = (canonical.timeline.blur(&amounts, SMOOTH), Quat::IDENTITY);
         for (frame, pose) in poses.iter_mut().enumerate() {
             let girdle = rig.joints[upper].carrier.map_or(Quat::IDENTITY, |joint| pose.rotations[joint]);
             let swing = arc(girdle * self.span(frame, amounts[frame]), spans[frame]) * girdle;
@@ -149,11 +149,10 @@ impl FoldedLeg {
             // A hoof that a folded knee has turned over would wring a leg that has no such knee.
             if let Some(foot) = self.foot {
                 let [from, to] = [shin, foot].map(|joint| pose.rotations[joint]);
-                rig.turn(
-                    pose,
-                    foot,
-                    slerp(from, to, (ANKLE / angle_between(from, to)).min(1.0)) * to.inverse(),
-                );
+                // The way round is that of the frame before, even past a half turn.
+                ankle = from.inverse() * to * ankle.dot(from.inverse() * to).signum();
+                let kept = Quat::from_scaled_axis(ankle.to_scaled_axis().clamp_length_max(ANKLE));
+                rig.turn(pose, foot, from * kept * to.inverse());
             }
         }
     }

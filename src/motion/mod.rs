@@ -13,6 +13,7 @@ pub(crate) mod pair;
 mod reduce;
 pub(crate) mod retarget;
 pub(crate) mod retargeter;
+pub(crate) mod ride;
 pub(crate) mod root;
 pub(crate) mod secondary;
 pub(crate) mod sequence;
@@ -20,3 +21,5 @@ pub(crate) mod spring;
 mod stride;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use goals::down;

@@ -96,7 +96,11 @@ fn lead<'a>(target_rig: &TargetRig, canonical: &'a CanonicalMotion, segment: &Se
         let mut below = (base, 0.0);
         for &track in links {
             if track.along >= segment.along {
-                return Lead::Blend(below.0, track, (segment.along - below.1) / (track.along - below.1));
+                return Lead::Blend(
+                    below.0,
+                    track,
+                    ((segment.along - below.1) / (track.along - below.1).max(1e-6)).clamp(0.0, 1.0),
+                );
             }
             below = (track, track.along);
         }
@@ -105,7 +109,7 @@ fn lead<'a>(target_rig: &TargetRig, canonical: &'a CanonicalMotion, segment: &Se
     Some(match segment.part {
         BodyPart::Spine(_) | BodyPart::Role(Role::Hips) if canonical.plan.is_creature() => {
             let trunk = canonical.trunk();
-            chain(trunk[0], &trunk[1..])
+            chain(trunk[0], &trunk)
         }
         BodyPart::Spine(_) => {
             chain(canonical.track(Role::Hips), &own(&|part| matches!(part, BodyPart::Spine(_))))

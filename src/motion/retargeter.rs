@@ -34,7 +34,7 @@ pub(crate) struct Retargeter<'a> {
     secondary: Option<Secondary>,
     plants: bool,
     springs: Option<&'a SpringLegs>,
-    grips: Vec<Fingers>,
+    pub(super) grips: Vec<Fingers>,
     baker: Baker<'a>,
 }
 

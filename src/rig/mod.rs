@@ -11,6 +11,7 @@ pub(crate) mod not_body;
 pub(crate) mod partner;
 pub(crate) mod plan;
 pub(crate) mod props;
+pub(crate) mod ride;
 pub(crate) mod role;
 pub(crate) mod rotations;
 mod skeleton;

@@ -1,5 +1,6 @@
 //! Generated characters and motions, for the demo and the tests. All are in metres, stand on y = 0 and face +Z.
 
+pub(crate) mod beast;
 #[cfg(test)]
 pub(crate) mod disguise;
 mod knight;

@@ -80,6 +80,10 @@ impl Model {
         self.nodes.len() - 1
     }
 
+    pub fn joints(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// A joint named as an automatic rigger would.
     pub fn bone(&mut self, role: Role, parent: usize, place: Vec3) -> usize {
         self.joint(&format!("bone_{}", self.nodes.len()), Some(role), Some(parent), place)

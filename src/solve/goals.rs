@@ -46,6 +46,26 @@ pub(crate) struct Goals {
     pub held: Vec<Motion>,
 }
 
+impl Goals {
+    /// Only the limits of the joints, and parts that stay apart.
+    pub fn afloat(timeline: Timeline) -> Self {
+        let (contacts, meeting, reaches, held) = Default::default();
+        let (down, settled) = (vec![0.0; timeline.steps + 1], vec![0.0; timeline.steps + 1]);
+        Self {
+            timeline,
+            floor: false,
+            ground: Vec3::ZERO,
+            contacts,
+            down,
+            settled,
+            meeting,
+            reaches,
+            is_own: false,
+            held,
+        }
+    }
+}
+
 /// Part of the body that comes to the floor.
 #[derive(Debug, Clone)]
 pub(crate) struct Contact {

@@ -189,12 +189,13 @@ export class Crowd {
 
   /** Moves one unit on, if it is due, and draws it if it is in view. Returns whether it was moved on. */
   private step(unit: Member, isDue: boolean, game: object | undefined): boolean {
-    const { view, poses, batches } = this;
+    const { view, poses, batches, ground } = this;
     const { position, scale } = unit.object;
     const { height } = this.set.model;
     const isSettled = unit.isSettled;
     const isNew = Number.isNaN(unit.travel.now);
-    if (isNew) this.stand(unit);
+    unit.sit(this.now, game);
+    if (ground && (isNew || unit.mounted)) unit.stand(ground);
     view.centre.copy(position).y += unit.lift + (scale.y * height) / 2;
     view.radius = scale.y * (poses.radius + (batches[0].meshes[0].castShadow ? SHADOW_REACH * height : 0));
     const isSeen = view.look() && scale.y > 0 && unit.object.visible && !unit.isDisposed;
@@ -206,7 +207,7 @@ export class Crowd {
       unit.blend.gait.mixesPaces = unit.rig?.isWanted === true;
       unit.advance(unit.blend, game);
     }
-    if (isDue || (moves && isSeen)) this.stand(unit);
+    if (ground && (isDue || (moves && isSeen))) unit.stand(ground);
     unit.rig?.pose(unit, this.palette, poses);
     if (!isSeen) return moves;
 
@@ -217,13 +218,6 @@ export class Crowd {
     while (level > 0 && LEVEL_ERRORS[level] > MOST_ERROR * range) level--;
     unit.write(batches[level].records, batches[level].count++ * RECORD.size, poses);
     return moves;
-  }
-
-  private stand(unit: Member): void {
-    if (!this.ground || unit.airborne) return;
-    const { x, y, z } = unit.object.position;
-    const lift = this.ground(x, z) - y;
-    if (Number.isFinite(lift)) unit.lift = lift;
   }
 
   private sweep(): void {

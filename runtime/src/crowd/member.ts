@@ -1,6 +1,10 @@
-import { Color, Object3D } from 'three';
+import { Color, Object3D, Quaternion, Vector3 } from 'three';
 import type { Character } from '../character.js';
-import { ease } from '../maths.js';
+import type { Ground } from '../ground/ground.js';
+import { Slope } from '../ground/slope.js';
+import { ease, raw } from '../maths.js';
+import type { Anchor } from '../model/anchor.js';
+import { legOf, type Side } from '../model/legs.js';
 import { sought } from '../model/pose.js';
 import type { AnimationSet } from '../motion/animation-set.js';
 import { MOST_TWIST } from '../motion/animator.js';
@@ -12,6 +16,7 @@ import type { Crowd } from './crowd.js';
 import type { LiveRig } from './near.js';
 import { ANCHORS, type Poses } from './poses.js';
 import { RECORD } from './record.js';
+import { readBaked } from './seats.js';
 
 /** A unit of a crowd. */
 export interface CrowdUnit extends Unit {
@@ -24,6 +29,7 @@ export interface CrowdUnit extends Unit {
 /** The layers that a record holds, with their weights on the legs and on the upper body. */
 const picked: Layer[] = [];
 const [lower, upper] = [new Float64Array(5), new Float64Array(5)];
+const [seatPlace, seatTurn] = [new Vector3(), new Quaternion()];
 
 export class Member extends Unit implements CrowdUnit {
   readonly tint = new Color(1, 1, 1);
@@ -36,12 +42,14 @@ export class Member extends Unit implements CrowdUnit {
   isDisposed = false;
   protected readonly set: AnimationSet;
   protected readonly clock: Crowd;
+  private readonly slope: Slope | undefined;
   private markers: Map<number, Object3D> | undefined;
 
   constructor(crowd: Crowd, character: Character, set: AnimationSet, serial: number) {
     super(character, serial);
     this.clock = crowd;
     this.set = set;
+    this.slope = Slope.of(set.model);
     this.blend = new Blend(set, serial);
   }
 
@@ -72,18 +80,18 @@ export class Member extends Unit implements CrowdUnit {
     return marker;
   }
 
-  isPlanted(foot: 'left' | 'right'): boolean {
+  isPlanted(foot: Side, pair?: number): boolean {
     const { gait, legs, grounded } = this.blend;
-    const side = foot === 'left' ? 0 : 1;
-    if (this.rig) return this.rig.animator.feet[side]?.isDown === true;
-    if (!grounded || this.set.legs.length === 0) return false;
+    const leg = legOf(foot, pair);
+    if (this.rig) return this.rig.animator.feet[leg]?.isDown === true;
+    if (!grounded || leg >= this.set.legs.length) return false;
     if (legs === gait.lead) {
-      const stepper = new Stepper(side);
+      const stepper = new Stepper(leg);
       stepper.update(gait);
       return stepper.down;
     }
     const time = Math.min(legs.time, legs.motion.duration);
-    const stays = legs.motion.footfalls?.filter((stay) => stay.foot === foot) ?? [];
+    const stays = legs.motion.footfalls?.filter((stay) => legOf(stay.foot, stay.pair) === leg) ?? [];
     const covers = ({ start_s: a, end_s: b }: (typeof stays)[0]) =>
       a <= b ? a <= time && time <= b + 1e-4 : a <= time || time <= b;
     return stays.length === 0 || stays.some(covers);
@@ -95,20 +103,72 @@ export class Member extends Unit implements CrowdUnit {
     this.rig?.release();
   }
 
+  /** Finds how high and how steep the ground under it is. */
+  stand(ground: Ground): void {
+    const { slope, travel, object } = this;
+    if (this.mounted) this.lift = 0;
+    if (this.airborne || this.mounted) return;
+    const lift = ground(object.position.x, object.position.z) - object.position.y;
+    if (Number.isFinite(lift)) this.lift = lift;
+    if (!slope) return;
+    slope.place.copy(object.position);
+    slope.ahead
+      .set(Math.sin(travel.yaw), 0, Math.cos(travel.yaw))
+      .applyQuaternion(object.quaternion)
+      .multiplyScalar(object.scale.y);
+    slope.dt = travel.dt;
+    slope.follow(ground);
+  }
+
+  protected readSeat(seat: Anchor, now: number): void {
+    if (this.clock.now !== now)
+      throw new Error("Update a mount's crowd before its riders, with the same time.");
+    const { object, rig } = this;
+    readBaked(seat, this.set, this.blend);
+    this.findTurn();
+    seatTurn.copy(raw);
+    seatPlace
+      .copy(seat.place)
+      .multiplyScalar(object.scale.y)
+      .applyQuaternion(seatTurn)
+      .add(object.position).y += this.lift;
+    seatTurn.multiply(seat.turn);
+    if (rig) seat.read(rig.nodes);
+    seat.place.lerp(seatPlace, rig ? 1 - ease(rig.ramp) : 1);
+    seat.turn.slerp(seatTurn, rig ? 1 - ease(rig.ramp) : 1);
+  }
+
+  /** Sets `raw` to the turn of the frame that the baked poses are in. */
+  private findTurn(): void {
+    const q = this.object.quaternion;
+    const sin = Math.sin(this.travel.yaw / 2);
+    const cos = Math.cos(this.travel.yaw / 2);
+    const x = (raw.x = q.x * cos - q.z * sin);
+    const y = (raw.y = q.y * cos + q.w * sin);
+    const z = (raw.z = q.z * cos + q.x * sin);
+    const w = (raw.w = q.w * cos - q.y * sin);
+    if (!this.slope) return;
+    const down = Math.sin(this.slope.pitch / 2);
+    const level = Math.cos(this.slope.pitch / 2);
+    raw.x = x * level + w * down;
+    raw.y = y * level + z * down;
+    raw.z = z * level - y * down;
+    raw.w = w * level - x * down;
+  }
+
   /** Stores what the GPU needs at `at`. */
   write(out: Float32Array, at: number, poses: Poses): void {
-    const { position, quaternion: q, scale } = this.object;
+    const { position, scale } = this.object;
     const { travel, tint, rig } = this;
     out[at + RECORD.place] = position.x;
     out[at + RECORD.place + 1] = position.y + this.lift;
     out[at + RECORD.place + 2] = position.z;
     out[at + RECORD.place + 3] = scale.y;
-    const sin = Math.sin(travel.yaw / 2);
-    const cos = Math.cos(travel.yaw / 2);
-    out[at + RECORD.rotation] = q.x * cos - q.z * sin;
-    out[at + RECORD.rotation + 1] = q.y * cos + q.w * sin;
-    out[at + RECORD.rotation + 2] = q.z * cos + q.x * sin;
-    out[at + RECORD.rotation + 3] = q.w * cos - q.y * sin;
+    this.findTurn();
+    out[at + RECORD.rotation] = raw.x;
+    out[at + RECORD.rotation + 1] = raw.y;
+    out[at + RECORD.rotation + 2] = raw.z;
+    out[at + RECORD.rotation + 3] = raw.w;
     const twist = this.set.layout.spine.length > 0 ? travel.twist : 0;
     out[at + RECORD.twist + 2] = -Math.max(-MOST_TWIST, Math.min(MOST_TWIST, twist));
     out[at + RECORD.twist + 3] = rig ? rig.row : 0;
@@ -122,14 +182,15 @@ export class Member extends Unit implements CrowdUnit {
 
 /** Fills `picked` with the four heaviest layers, and returns how many there are. */
 function pick(blend: Blend): number {
-  const { shown, walking, gait } = blend;
+  const { shown } = blend;
   let count = 0;
   for (let i = 0; i < blend.count; i++) {
     const group = shown[i];
-    for (let k = 0; k < (group === walking ? gait.layers.length : 1); k++) {
-      const weight = group === walking ? gait.layers[k].gaitWeight : 1;
+    const { parts } = group;
+    for (let k = 0; k < (parts ? parts.length : 1); k++) {
+      const weight = parts ? parts[k].gaitWeight : 1;
       if (weight === 0) continue;
-      picked[count] = group === walking ? gait.layers[k] : group;
+      picked[count] = parts ? parts[k] : group;
       lower[count] = weight * group.lowerWeight;
       upper[count] = weight * group.upperWeight;
       if (count++ === 4) dropLightest(--count);

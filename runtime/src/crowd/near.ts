@@ -21,9 +21,9 @@ export class LiveRig {
   ramp = 0;
   readonly row: number;
   readonly animator: Animator;
+  readonly nodes: Nodes;
   private readonly base = new Group();
   private readonly frame = new Group();
-  private readonly nodes: Nodes;
   private readonly terrain: Terrain | undefined;
 
   constructor(set: AnimationSet, ground: Ground | undefined, row: number) {

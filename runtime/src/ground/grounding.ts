@@ -2,10 +2,11 @@
 import { type Object3D, Quaternion, Vector3 } from 'three';
 import type { ClipFacts, JointFacts } from '../facts.js';
 import { clamp } from '../maths.js';
+import { legsOf, roleOf, sideOf } from '../model/legs.js';
 import type { Joints, Nodes } from '../model/model.js';
 import type { Sole } from '../model/sole.js';
 import { isUnder } from '../nodes.js';
-import { slide } from './edits.js';
+import { slide, turn } from './edits.js';
 import type { Moment, Step } from './foothold.js';
 import { Forecast } from './forecast.js';
 import type { Ground } from './ground.js';
@@ -26,16 +27,18 @@ interface GroundingSetup {
 export interface GroundState {
   /** Seconds since the last frame. 0 after a teleport. */
   readonly dt: number;
-  /** Left and right: 1 planted, 0 swinging. */
+  /** Per leg: 1 planted, 0 swinging. */
   readonly contact: readonly number[];
-  /** Left and right: seconds until a swinging foot lands. */
+  /** Per leg: seconds until a swinging foot lands. */
   readonly landingIn: readonly number[];
-  /** Left and right, in the world: replaces the forecast, as in the Rust passes, which know where feet will land. */
+  /** Per leg, in the world: replaces the forecast, as in the Rust passes, which know where feet will land. */
   readonly steps?: readonly Step[];
   /** Of the body, in the world. */
   readonly velocity: Vector3;
   /** The soles are then only kept out of the ground. */
   readonly airborne: boolean;
+  /** Radians by which the body tips its nose down. */
+  readonly pitch?: number;
   /** The value of the clips' curve, from 0 to 1. */
   readonly compression: number;
 }
@@ -45,6 +48,8 @@ const RECOVERY = 0.12;
 
 const NO_TILT = new Quaternion();
 const NO_SHIFT = new Vector3();
+const tilt = new Quaternion();
+const untipped = new Quaternion();
 const shift = new Vector3();
 const point = new Vector3();
 const step: Step = { contact: 0, landingIn: 0, ahead: new Vector3() };
@@ -66,6 +71,8 @@ export class Grounding {
   private readonly saved: { node: Object3D; position: Vector3; quaternion: Quaternion }[];
   /** How far the pelvis is down so that the feet reach. */
   private sag = 0;
+  /** How far `tip` has raised the feet, on average. */
+  private tipped = 0;
   private isApplied = false;
   private readonly moment: Moment = { ground: () => 0, metre: 1, dt: 0, floor: 0, airborne: false };
 
@@ -84,17 +91,18 @@ export class Grounding {
     this.frame = frame;
     this.model = this.pelvis = joint('hips');
     while (this.model.parent && this.model.parent !== frame) this.model = this.model.parent;
-    const thighs = [joint('leftUpperLeg'), joint('rightUpperLeg')];
-    const feet = [joint('leftFoot'), joint('rightFoot')];
+    const legs = legsOf(model.joints);
+    const thighs = legs.map((leg) => joint(roleOf(leg, 'UpperLeg')));
+    const feet = legs.map((leg) => joint(roleOf(leg, 'Foot')));
     while (this.pelvis.parent && !thighs.every((thigh) => isUnder(thigh, this.pelvis)))
       this.pelvis = this.pelvis.parent;
 
     frame.updateWorldMatrix(true, true);
-    this.limbs = ['left', 'right'].map((side, index) => {
+    this.limbs = legs.map((index) => {
       const own = {
         pelvis: this.pelvis,
         hip: thighs[index],
-        knee: find(`${side}LowerLeg`),
+        knee: find(roleOf(index, 'LowerLeg')),
         foot: feet[index],
         sole: model.soles[index],
         nodes,
@@ -102,14 +110,14 @@ export class Grounding {
       return new Limb(
         frame,
         own,
-        springs?.legs.find((leg) => leg.side === side),
+        springs?.legs.find((leg) => leg.side === sideOf(index)),
         node,
         this.unit,
         this.metre(),
       );
     });
     this.forecasts = this.limbs.map((limb) => new Forecast(limb.home));
-    const edited = [...new Set([this.pelvis, ...this.limbs.flatMap((limb) => limb.edited)])];
+    const edited = [...new Set([this.model, this.pelvis, ...this.limbs.flatMap((limb) => limb.edited)])];
     this.saved = edited.map((node) => ({ node, position: new Vector3(), quaternion: new Quaternion() }));
     const read = [...edited, ...this.limbs.flatMap((limb) => limb.watched)];
     frame.traverse(
@@ -132,23 +140,28 @@ export class Grounding {
     moment.dt = state.dt;
     moment.floor = frame.matrixWorld.elements[13] / metre;
     moment.airborne = state.airborne;
-    for (let side = 0; side < 2; side++) this.follow(side, state);
+    for (let at = 0; at < limbs.length; at++) this.follow(at, state);
+    this.tip(state.pitch ?? 0);
 
     this.placePelvis(clamp(state.compression, 0, 1) * this.drop);
     let isExact = true;
-    for (let side = 0; side < 2; side++) {
-      const { leg, foothold, isRigid } = limbs[side];
+    for (let at = 0; at < limbs.length; at++) {
+      const { leg, foothold, isRigid } = limbs[at];
       leg.solve(foothold.goal);
       isExact &&= isRigid && leg.reached.distanceToSquared(foothold.goal) < 1e-12;
-      limbs[side].write(foothold.tilt, shift, metre);
+      limbs[at].write(
+        state.pitch ? tilt.multiplyQuaternions(foothold.tilt, untipped) : foothold.tilt,
+        shift,
+        metre,
+      );
     }
     if (isExact) return;
     this.refresh();
-    for (let side = 0; side < 2; side++) {
-      const { leg, foothold } = limbs[side];
-      limbs[side].read(metre);
-      leg.solve(point.copy(leg.reached).setY(leg.reached.y - foothold.excess(limbs[side].sole(metre))));
-      limbs[side].write(NO_TILT, NO_SHIFT, metre);
+    for (let at = 0; at < limbs.length; at++) {
+      const { leg, foothold } = limbs[at];
+      limbs[at].read(metre);
+      leg.solve(point.copy(leg.reached).setY(leg.reached.y - foothold.excess(limbs[at].sole(metre))));
+      limbs[at].write(NO_TILT, NO_SHIFT, metre);
     }
   }
 
@@ -171,49 +184,69 @@ export class Grounding {
     for (let i = 0; i < this.order.length; i++) this.order[i].updateWorldMatrix(false, false);
   }
 
-  private follow(side: number, state: GroundState): void {
+  private follow(at: number, state: GroundState): void {
     const { moment } = this;
-    const { leg, foothold } = this.limbs[side];
-    this.limbs[side].read(moment.metre);
-    const forecast = this.forecasts[side];
+    const { leg, foothold } = this.limbs[at];
+    this.limbs[at].read(moment.metre);
+    const forecast = this.forecasts[at];
     point.copy(leg.ankle).multiplyScalar(moment.metre);
     forecast.update(
       state.dt,
-      state.contact[side],
-      state.landingIn[side],
+      state.contact[at],
+      state.landingIn[at],
       point,
       this.frame.matrixWorld,
       state.velocity,
     );
-    const told = state.steps?.[side] ?? forecast;
+    const told = state.steps?.[at] ?? forecast;
     step.contact = state.airborne ? 0 : told.contact;
     step.landingIn = told.landingIn;
     step.ahead.copy(told.ahead).divideScalar(moment.metre);
-    foothold.follow(moment, step, leg.ankle, leg.left, this.limbs[side].sole(moment.metre));
+    foothold.follow(moment, step, leg.ankle, leg.left, this.limbs[at].sole(moment.metre));
   }
 
-  /** Midway between the two footholds and less `press`, as far as the legs allow. Sets `shift`. */
+  /** Tips the whole model about its origin, once the footholds are known. */
+  private tip(pitch: number): void {
+    const { limbs, moment } = this;
+    this.tipped = 0;
+    if (pitch === 0) return;
+    point.setFromMatrixColumn(this.frame.matrixWorld, 0).normalize();
+    turn(this.model, untipped.setFromAxisAngle(point, pitch));
+    untipped.conjugate();
+    this.refresh();
+    for (let i = 0; i < limbs.length; i++) {
+      const before = limbs[i].leg.ankle.y;
+      limbs[i].read(moment.metre);
+      this.tipped += (limbs[i].leg.ankle.y - before) / limbs.length;
+    }
+  }
+
+  /** Midway between the footholds and less `press`, as far as the legs allow. Sets `shift`. */
   private placePelvis(press: number): void {
     const { limbs, moment } = this;
-    shift.lerpVectors(limbs[0].foothold.nudge, limbs[1].foothold.nudge, 0.5);
+    let wanted = -moment.floor - this.tipped;
+    shift.set(0, 0, 0);
+    for (let at = 0; at < limbs.length; at++) {
+      shift.addScaledVector(limbs[at].foothold.nudge, 1 / limbs.length);
+      wanted += limbs[at].foothold.base.y / limbs.length;
+    }
     let highest = Infinity;
     let capped = -Infinity;
     let lowest = -Infinity;
-    for (let side = 0; side < 2; side++) {
-      const { leg, foothold } = limbs[side];
+    for (let at = 0; at < limbs.length; at++) {
+      const { leg, foothold } = limbs[at];
       leg.shift(shift);
       leg.measureHeadroom(foothold.goal);
       highest = Math.min(highest, leg.headroom + foothold.clearance);
       capped = Math.max(capped, leg.riseFor(foothold.goal, leg.capped) - foothold.clearance);
       lowest = Math.max(lowest, leg.riseFor(foothold.goal, leg.shortest) - foothold.clearance);
     }
-    const wanted = (limbs[0].foothold.base.y + limbs[1].foothold.base.y) / 2 - moment.floor;
     const kept = moment.dt > 0 ? RECOVERY / (RECOVERY + moment.dt) : 0;
     this.sag = Math.max(0, wanted - highest, this.sag * kept);
     const pressed = wanted - this.sag - press;
     shift.y = Math.max(lowest, Math.min(highest, Math.max(pressed, capped)));
     this.raised = (shift.y - pressed) * moment.metre;
-    for (let side = 0; side < 2; side++) limbs[side].leg.shift(point.set(0, shift.y, 0));
+    for (let at = 0; at < limbs.length; at++) limbs[at].leg.shift(point.set(0, shift.y, 0));
     slide(this.pelvis, shift, moment.metre);
   }
 }

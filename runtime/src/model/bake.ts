@@ -11,7 +11,7 @@ import { type Chain, updateLinks } from './chain.js';
 import { FOOT, key, type Layout, restValue, tracksOf } from './layout.js';
 import type { Model } from './model.js';
 import { type Motion, type Pose, PoseWriter } from './pose.js';
-import { extractRoot } from './root.js';
+import { extractRoot, holdSeat } from './root.js';
 
 /** Poses are at most this far apart (seconds), so that a straight line between two is as good as an arc. */
 const LONGEST_GAP = 1 / 59;
@@ -55,6 +55,8 @@ export class Baker {
       const [keys, rest] = [track?.createInterpolant(), restValue(model, node, property)];
       times.forEach((time, index) => poses[index].set(keys?.evaluate(time) ?? rest, at));
     }
+    const { footfalls, ride } = model.facts(clip);
+    if (ride) holdSeat(model, layout, poses, ride);
     const extracts = options.travel === 'extract' && model.joints.hips !== undefined;
     const idle = () => Float64Array.from(this.motions[0].poses.subarray(0, layout.size));
     const root = extracts ? extractRoot(model, layout, times, poses, idle()) : undefined;
@@ -71,7 +73,6 @@ export class Baker {
     }
     const packed = new Float32Array(poses.length * layout.size);
     poses.forEach((pose, index) => packed.set(pose, index * layout.size));
-    const { footfalls } = model.facts(clip);
     const id = this.motions.length;
     return (this.motions[id] = {
       name: clip.name,
@@ -81,6 +82,7 @@ export class Baker {
       size: layout.size,
       root,
       footfalls,
+      isReversed: options.reversed === true,
       id,
     });
   }
@@ -115,8 +117,8 @@ export class Baker {
     const { chain, layout } = this;
     updateLinks(chain.links, pose);
     if (layout.spine.length > 0) chain.link(layout.spine[0]).turn.toArray(pose, layout.torso);
-    layout.legs.forEach(({ foot, toes }, side) => {
-      const { start } = layout.feet[side];
+    layout.legs.forEach(({ foot, toes }, leg) => {
+      const { start } = layout.feet[leg];
       chain.link(foot).turn.toArray(pose, start + FOOT.turn);
       chain.link(foot).place.toArray(pose, start + FOOT.place);
       const { turnAt } = chain.link(toes ?? foot);

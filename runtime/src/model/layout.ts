@@ -1,4 +1,5 @@
 import { type AnimationClip, type Bone, type KeyframeTrack, type Mesh, PropertyBinding } from 'three';
+import { legsOf, roleOf } from './legs.js';
 import type { Model } from './model.js';
 
 const PROPERTIES = ['quaternion', 'position', 'scale', 'morphTargetInfluences'] as const;
@@ -49,7 +50,7 @@ export class Layout {
   /** The value of the curve that compresses spring legs. */
   readonly compression: number;
 
-  /** Left and right, or none if the rig has no knees and feet to steer. */
+  /** All, or none if the rig has no knees and feet to steer. */
   readonly legs: readonly LegJoints[];
   /** From the waist up. */
   readonly spine: readonly number[];
@@ -60,18 +61,20 @@ export class Layout {
 
   constructor(model: Model, clips: readonly AnimationClip[]) {
     const { joints, nodes } = model;
-    const thighs = [joints.leftUpperLeg, joints.rightUpperLeg].filter((node) => node !== undefined);
+    const thighs = legsOf(joints).flatMap((leg) => joints[roleOf(leg, 'UpperLeg')] ?? []);
     const aboveLegs = (roles: string[]) =>
       roles.flatMap((role) => joints[role] ?? []).filter((top) => !thighs.some((n) => model.isUnder(n, top)));
     const reaching = (ends: readonly number[]) =>
       [...nodes.keys()].filter((node) => ends.some((end) => model.isUnder(end, node)));
     const canSteer = (ends: number[]) => reaching(ends).every((node) => isEven(nodes[node].scale.toArray()));
 
-    const legs = ['left', 'right'].flatMap((side) => {
-      const [thigh, shin, foot, toes] = ['UpperLeg', 'LowerLeg', 'Foot', 'Toes'].map((r) => joints[side + r]);
+    const legs = legsOf(joints).flatMap((leg) => {
+      const [thigh, shin, foot, toes] = (['UpperLeg', 'LowerLeg', 'Foot', 'Toes'] as const).map(
+        (bone) => joints[roleOf(leg, bone)],
+      );
       return thigh && shin && foot && canSteer([shin, foot]) ? [{ thigh, shin, foot, toes }] : [];
     });
-    this.legs = legs.length === 2 ? legs : [];
+    this.legs = legs.length === thighs.length ? legs : [];
     this.spine = aboveLegs(SPINE).filter((node) => canSteer([node]));
     const steered = this.legs.flatMap(({ shin, foot, toes }) => [shin, foot, toes ?? foot]);
     this.chain = reaching([...steered, ...this.spine, joints.hips ?? 0]);

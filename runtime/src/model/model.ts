@@ -76,7 +76,7 @@ export class Model {
     stand(root, this.body, this.scale);
   }
 
-  /** Left and right, for a model whose legs have their roles. */
+  /** One per leg, for a model whose legs have their roles. */
   get soles(): readonly Sole[] {
     return (this.foundSoles ??= solesOf(this.nodes, this.joints));
   }

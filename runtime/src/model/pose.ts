@@ -19,6 +19,8 @@ export interface Motion {
   /** The travel and turn that were taken out of the poses: x, z and yaw at each time. */
   readonly root: Float64Array | undefined;
   readonly footfalls: ClipFacts['footfalls'];
+  /** Whether it is its clip played backward. */
+  readonly isReversed: boolean;
   /** Counts the motions of an animation set. */
   readonly id: number;
 }

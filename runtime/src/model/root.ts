@@ -1,7 +1,9 @@
 import { Matrix4, type Object3D, Quaternion, Vector3 } from 'three';
+import type { ClipFacts } from '../facts.js';
 import { clamp, DEGREE, UP, wrap } from '../maths.js';
+import { Anchor } from './anchor.js';
 import type { Layout } from './layout.js';
-import type { Model } from './model.js';
+import type { Model, Nodes } from './model.js';
 import { type Pose, PoseWriter } from './pose.js';
 
 /** In heights. A clip that ends nearer than the first to its start, and strays less than the second, stays put. */
@@ -22,12 +24,7 @@ export function extractRoot(
   poses: readonly Pose[],
   idle: Pose,
 ): Float64Array | undefined {
-  const nodes = model.copy();
-  const writer = new PoseWriter(layout, nodes);
-  const show = (pose: Pose) => {
-    writer.write(pose);
-    nodes[0].updateMatrixWorld(true);
-  };
+  const { nodes, show } = poser(model, layout);
   const hips = nodes[model.joints.hips ?? 0];
   const track = poses.map((pose) => {
     show(pose);
@@ -37,6 +34,50 @@ export function extractRoot(
   const path = rootPath(times, track, rotationOf(hips), model.height);
   if (!path) return undefined;
 
+  rebase(model, layout, poses, (index) => {
+    const [x, z, yaw] = path.subarray(3 * index);
+    return new Matrix4().makeRotationY(yaw).setPosition(x, 0, z).invert();
+  });
+  return path;
+}
+
+/** Holds a rider's seat still and upright, at its height over the origin. */
+export function holdSeat(
+  model: Model,
+  layout: Layout,
+  poses: readonly Pose[],
+  ride: NonNullable<ClipFacts['ride']>,
+): void {
+  const hips = new Anchor(model, ride.hips);
+  const raised = new Matrix4().makeTranslation(0, ride.height_m * model.scale, 0);
+  rebase(model, layout, poses, (_, nodes) => {
+    hips.read(nodes);
+    return new Matrix4()
+      .makeRotationFromQuaternion(hips.turn)
+      .setPosition(hips.place)
+      .invert()
+      .premultiply(raised);
+  });
+}
+
+function poser(model: Model, layout: Layout): { nodes: Nodes; show: (pose: Pose) => void } {
+  const nodes = model.copy();
+  const writer = new PoseWriter(layout, nodes);
+  const show = (pose: Pose) => {
+    writer.write(pose);
+    nodes[0].updateMatrixWorld(true);
+  };
+  return { nodes, show };
+}
+
+/** Moves the whole body in each pose by a matrix of the frame's space. `nodes` show that pose. */
+function rebase(
+  model: Model,
+  layout: Layout,
+  poses: readonly Pose[],
+  move: (index: number, nodes: Nodes) => Matrix4,
+): void {
+  const { nodes, show } = poser(model, layout);
   // Whatever the body hangs from keeps its first pose. If that carried the inverse of the root instead, a blend
   // with another clip would swing the body round it.
   const limbs = [model.joints.hips ?? 0, ...layout.legs.map(({ thigh }) => thigh), ...layout.spine];
@@ -50,10 +91,9 @@ export function extractRoot(
   const [matrix, position, rotation, scale] = [new Matrix4(), new Vector3(), new Quaternion(), new Vector3()];
   poses.forEach((pose, index) => {
     show(pose);
-    const [x, z, yaw] = path.subarray(3 * index);
-    const fromRoot = new Matrix4().makeRotationY(yaw).setPosition(x, 0, z).invert();
+    const moved = move(index, nodes);
     carriers.forEach((node, k) => {
-      matrix.multiplyMatrices(toParent[k], fromRoot).multiply(nodes[node].matrixWorld);
+      matrix.multiplyMatrices(toParent[k], moved).multiply(nodes[node].matrixWorld);
       matrix.decompose(position, rotation, scale);
       position.toArray(pose, slots(node)[0]);
       rotation.toArray(pose, slots(node)[1]);
@@ -63,7 +103,6 @@ export function extractRoot(
       pose.set(poses[0].subarray(rotationAt, rotationAt + 4), rotationAt);
     }
   });
-  return path;
 }
 
 const rotationOf = (node: Object3D) => node.getWorldQuaternion(new Quaternion()).normalize();

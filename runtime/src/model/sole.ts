@@ -1,6 +1,7 @@
 import { Euler, Mesh, type Object3D, Quaternion, type SkinnedMesh, Vector3 } from 'three';
 import { DEGREE, UP } from '../maths.js';
 import { isUnder } from '../nodes.js';
+import { legsOf, roleOf } from './legs.js';
 import type { Joints, Nodes } from './model.js';
 import { placeOf, type Vertex, verticesOf } from './vertices.js';
 
@@ -94,12 +95,13 @@ export class Sole {
   }
 }
 
-/** Left and right. `joints` holds indices of `nodes` by role. */
+/** One per leg. `joints` holds indices of `nodes` by role. */
 export function solesOf(nodes: Nodes, joints: Joints): Sole[] {
-  return ['left', 'right'].map((side) => {
-    const joint = (role: string) => nodes[joints[side + role] ?? -1];
-    const shin = joint('LowerLeg') ?? joint('UpperLeg');
-    return new Sole(nodes, shin, joint('Foot'), joint('Toes'));
+  return legsOf(joints).map((leg) => {
+    const [upper, lower, foot, toes] = (['UpperLeg', 'LowerLeg', 'Foot', 'Toes'] as const).map(
+      (bone) => nodes[joints[roleOf(leg, bone)] ?? -1],
+    );
+    return new Sole(nodes, lower ?? upper, foot, toes);
   });
 }
 

@@ -5,6 +5,7 @@ import { curveName } from '../ground/springs.js';
 import { Baker, type BakeOptions } from '../model/bake.js';
 import { Chain } from '../model/chain.js';
 import { Layout } from '../model/layout.js';
+import { legsOf } from '../model/legs.js';
 import type { Model } from '../model/model.js';
 import type { Motion } from '../model/pose.js';
 import { DEGREE } from '../maths.js';
@@ -12,6 +13,7 @@ import { own, quoted } from '../names.js';
 import { type Cycle, cycleOf, reversed } from './cycle.js';
 import { flightOf, type Jump, measureRise } from './jump.js';
 import { LegLinks } from './leg-links.js';
+import { type Ride, Tack } from './saddle.js';
 import { cued, type CuedClip } from './one-shot.js';
 
 export type Direction = 'forward' | 'left' | 'right' | 'back';
@@ -66,7 +68,12 @@ export class AnimationSet {
   readonly gaits: Record<Direction, Cycle[]> = { forward: [], left: [], right: [], back: [] };
   /** Each action's clip and its alternatives. */
   readonly actions = new Map<string, readonly CuedClip[]>();
+  /** Every clip of the model that `clipwright ride` made. */
+  readonly rides: readonly Ride[];
   private readonly baker: Baker;
+  /** A creature's first gait, which the others are phased against. */
+  private first: Cycle | undefined;
+  private readonly tacks = new WeakMap<AnimationSet, Tack>();
 
   constructor(model: Model, map: ClipMap, setting: string) {
     const clips = clipsOf(model, map, setting);
@@ -75,7 +82,16 @@ export class AnimationSet {
     const actions = Object.entries(model.config.actions ?? {}).map(
       ([name, { clip }]) => [name, choices(model.clip(clip, `actions.${name}.clip`))] as const,
     );
-    const all = [...clips.values(), ...deaths, ...actions.flatMap(([, list]) => list)];
+    const rides = model.clips.flatMap((clip) => {
+      const { ride, partner } = model.facts(clip);
+      return ride && partner ? [{ clip, facts: { ride, partner } }] : [];
+    });
+    const all = [
+      ...clips.values(),
+      ...deaths,
+      ...rides.map(({ clip }) => clip),
+      ...actions.flatMap(([, list]) => list),
+    ];
     this.model = model;
     this.facts = all.map((clip) => model.facts(clip));
     this.layout = new Layout(model, all);
@@ -89,6 +105,7 @@ export class AnimationSet {
     this.turnLeft = this.turn(clips.get('turnLeft'), 1, `${setting}.turnLeft`);
     this.turnRight = this.turn(clips.get('turnRight'), -1, `${setting}.turnRight`);
     this.deaths = deaths.map((clip) => cued(this.bake(clip, { travel: 'keep' }), model.facts(clip)));
+    this.rides = rides.map(({ clip, facts }) => ({ motion: this.bake(clip, { travel: 'keep' }), facts }));
     const baked = new Map<AnimationClip, CuedClip>();
     for (const clip of new Set(actions.flatMap(([, list]) => list))) {
       baked.set(clip, cued(this.bake(clip, { travel: 'extract' }), model.facts(clip)));
@@ -120,6 +137,13 @@ export class AnimationSet {
   /** Every motion, by id. */
   get motions(): readonly Motion[] {
     return this.baker.motions;
+  }
+
+  /** For riding a unit of that set. Throws if no clip was made for that. */
+  tackFor(mount: AnimationSet): Tack {
+    const tack = this.tacks.get(mount) ?? new Tack(this, mount);
+    this.tacks.set(mount, tack);
+    return tack;
   }
 
   action(name: string): readonly CuedClip[] {
@@ -176,11 +200,15 @@ export class AnimationSet {
     }
     const motion = this.bake(clip, { travel: 'strip', reversed: backward });
     const facts = { ...stored, heading_deg: stored.heading_deg ?? heading };
-    return cycleOf(
+    const feet = legsOf(model.joints).map((leg) => this.layout.feet.at(leg));
+    const cycle = cycleOf(
       motion,
       backward ? reversed(facts, motion.duration) : facts,
       model.scale,
-      this.layout.feet,
+      feet,
+      this.first,
     );
+    if (feet.length > 2) this.first ??= cycle;
+    return cycle;
   }
 }

@@ -49,7 +49,7 @@ export class Animator implements Footing {
     this.gait = blend.gait;
     this.pose = new Float64Array(layout.size);
     this.writer = new PoseWriter(layout, nodes);
-    this.feet = legs.map((_, side) => new FootLock(set, side));
+    this.feet = legs.map((_, leg) => new FootLock(set, leg));
     const links = layout.spine.map((node) => chain.link(node));
     this.spine = links.map((link, i) => ({
       link,
@@ -57,13 +57,13 @@ export class Animator implements Footing {
     }));
   }
 
-  /** Poses another unit from now on. */
+  /** Forgets where the feet stood, and poses that unit from now on. */
   adopt(blend: Blend, travel: Travel): void {
     this.blend = blend;
     this.gait = blend.gait;
     this.travel = travel;
     this.drop = 0;
-    for (let side = 0; side < this.feet.length; side++) this.feet[side].reset();
+    for (let leg = 0; leg < this.feet.length; leg++) this.feet[leg].reset();
   }
 
   /** Follows the unit's `advance`. */
@@ -74,7 +74,8 @@ export class Animator implements Footing {
     pose[chain.links[0].positionAt + 1] -= pose[layout.rise];
     updateLinks(chain.links, pose);
     if (this.spine.length > 0) this.turnTorso();
-    if (this.locksFeet && this.feet.length > 0) this.placeFeet();
+    if (blend.saddle) this.adopt(blend, travel);
+    else if (this.locksFeet && this.feet.length > 0) this.placeFeet();
     this.writer.write(pose);
     if (Math.abs(this.frame.rotation.y - travel.yaw) > 1e-9) this.frame.rotation.y = travel.yaw;
   }
@@ -123,15 +124,15 @@ export class Animator implements Footing {
     const { chain, legs } = this.set;
     this.source = blend.grounded ? blend.legs : undefined;
     let drop = this.drop * Math.exp(-this.travel.dt / RECOVERY);
-    for (let side = 0; side < 2; side++) {
-      feet[side].update(this, feet[1 - side]);
-      legs[side].measure(feet[side].target);
-      const needed = Math.min(Math.max(0, -legs[side].leg.headroom), MOST_DROP * legs[side].length);
-      drop = Math.max(drop, needed * (feet[side].owner ? 1 : 1 - feet[side].landingIn / REACHING));
+    for (let leg = 0; leg < feet.length; leg++) {
+      feet[leg].update(this, feet[leg ^ 1]);
+      legs[leg].measure(feet[leg].target);
+      const needed = Math.min(Math.max(0, -legs[leg].leg.headroom), MOST_DROP * legs[leg].length);
+      drop = Math.max(drop, needed * (feet[leg].owner ? 1 : 1 - feet[leg].landingIn / REACHING));
     }
     this.drop = drop = Math.min(drop, this.drop + FASTEST_DROP * legs[0].length * this.travel.dt);
     pose[chain.links[0].positionAt + 1] -= drop;
     for (let i = 0; i < chain.links.length; i++) chain.links[i].place.y -= drop;
-    for (let side = 0; side < 2; side++) legs[side].solve(pose, feet[side].target);
+    for (let leg = 0; leg < feet.length; leg++) legs[leg].solve(pose, feet[leg].target);
   }
 }

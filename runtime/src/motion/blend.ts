@@ -5,6 +5,7 @@ import type { AnimationSet } from './animation-set.js';
 import { Gait } from './gait.js';
 import { Layer } from './layer.js';
 import type { OneShot } from './one-shot.js';
+import type { Saddle } from './saddle.js';
 import type { Travel } from './travel.js';
 import { Turner } from './turn.js';
 
@@ -41,6 +42,8 @@ export class Blend {
   /** Stands for all of the gait's layers. */
   readonly walking: Layer;
   readonly turner: Turner | undefined;
+  /** What the legs play while the unit rides. */
+  saddle: Saddle | undefined;
 
   private readonly idle: Layer;
   private readonly guard: Layer | undefined;
@@ -66,6 +69,7 @@ export class Blend {
     this.flight = jump && new Layer(jump.motion);
     this.landing = jump && new Layer(jump.motion);
     this.walking = new Layer(idle);
+    this.walking.parts = this.gait.layers;
     this.turner = turnLeft || turnRight ? new Turner(turnLeft, turnRight) : undefined;
     this.idle.time = ((serial * 0.618034) % 1) * idle.duration;
   }
@@ -77,6 +81,7 @@ export class Blend {
     const shooting = this.shoot(shot);
     const acting = shooting ?? this.act(travel, action);
     const held = acting ?? (intent.braced ? guard : undefined);
+    if (this.saddle) return this.ride(travel, this.saddle, held, shooting !== undefined);
     const jumping = this.jump(travel, intent);
 
     const whole = shot.body === 'whole' ? shooting : undefined;
@@ -106,16 +111,26 @@ export class Blend {
     this.mixPart(pose, set.layout.upper);
   }
 
+  /** Whatever else a rider plays is for the upper body. */
+  private ride(travel: Travel, saddle: Saddle, held: Layer | undefined, quick: boolean): void {
+    travel.wantedTwist = 0;
+    this.turn(travel, false);
+    this.fade(travel, saddle, held ?? saddle, quick);
+    this.legs = saddle.lead;
+    this.torso = held ?? saddle.lead;
+    this.grounded = false;
+  }
+
   private mixPart(pose: Pose, part: Part): void {
-    const { shown, walking, gait } = this;
+    const { shown } = this;
     clear(pose, part);
     for (let i = 0; i < this.count; i++) {
-      if (shown[i].weight > 0 && shown[i] !== walking) shown[i].addTo(pose, part);
-    }
-    for (let i = 0; walking.isShown && i < gait.layers.length; i++) {
-      const layer = gait.layers[i];
-      layer.weight = walking.weight * layer.gaitWeight;
-      if (layer.weight > 0) layer.addTo(pose, part);
+      const { parts, weight } = shown[i];
+      if (weight > 0 && !parts) shown[i].addTo(pose, part);
+      for (let k = 0; parts && k < parts.length; k++) {
+        parts[k].weight = weight * parts[k].gaitWeight;
+        if (parts[k].weight > 0) parts[k].addTo(pose, part);
+      }
     }
     normalise(pose, part);
   }

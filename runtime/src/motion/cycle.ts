@@ -1,6 +1,7 @@
 import type { ClipFacts } from '../facts.js';
 import { DEGREE, modulo } from '../maths.js';
 import { FOOT, type Part } from '../model/layout.js';
+import { legOf } from '../model/legs.js';
 import type { Motion } from '../model/pose.js';
 
 /** When a foot lands and lifts. `lift` is the later one, even over the seam. */
@@ -10,8 +11,8 @@ interface Stay {
 }
 
 /**
- * A gait clip on the scale that all gait clips share. Phase counts cycles: the left foot is in the middle of
- * its stay at every whole number, and the right foot about half a cycle later.
+ * A gait clip on the scale that all gait clips share. Phase counts cycles: the left (hind) foot is in the
+ * middle of its stay at every whole number.
  */
 export interface Cycle {
   readonly motion: Motion;
@@ -29,27 +30,38 @@ export interface Cycle {
   readonly stays: readonly (readonly Stay[])[];
 }
 
-/** `facts` has a stride and a heading. `scale` is metres per unit of the file. */
-export function cycleOf(motion: Motion, facts: ClipFacts, scale: number, feet: readonly Part[]): Cycle {
+/**
+ * `facts` has a stride and a heading. `scale` is metres per unit of the file. Each foot's stays are counted so that
+ * they are nearest to those of `like`: in a blend of a walk and a gallop, it then changes its beat the short way.
+ */
+export function cycleOf(
+  motion: Motion,
+  facts: ClipFacts,
+  scale: number,
+  feet: readonly (Part | undefined)[],
+  like?: Cycle,
+): Cycle {
   const { duration } = motion;
   const count = Math.max(1, Math.round(facts.cycles || 1));
   const period = duration / count;
   const stride = ((facts.stride_m ?? 0) * scale * (facts.cycles || 1)) / count;
   const heading = (facts.heading_deg ?? 0) * DEGREE;
 
-  const timed = ['left', 'right'].map((name, side) => {
+  const timed = feet.map((part, leg) => {
     const stored = (facts.footfalls ?? [])
-      .filter(({ foot }) => foot === name)
+      .filter(({ foot, pair }) => legOf(foot, pair) === leg)
       .map(({ start_s, end_s }) => ({ land: start_s, lift: end_s < start_s ? end_s + duration : end_s }));
     const usable = stored.length >= count && stored.every((s) => s.lift > s.land && s.lift < s.land + period);
     if (usable) return joinShortestLifts(stored, count, duration);
-    return feet[side] ? estimateStays(motion, feet[side], heading, count) : [];
+    return part ? estimateStays(motion, part, heading, count) : [];
   });
   const origin = timed[0].length > 0 ? middle(timed[0][0]) : 0;
-  const stays = timed.map((list) =>
+  const stays = timed.map((list, leg) =>
     list
       .map((stay) => {
-        const shift = modulo(middle(stay) - origin, duration) - middle(stay);
+        const [theirs] = like?.stays[leg] ?? [];
+        const earliest = theirs ? (middle(theirs) - 0.5) * period : 0;
+        const shift = modulo(middle(stay) - origin - earliest, duration) + earliest - middle(stay);
         return { land: (stay.land + shift) / period, lift: (stay.lift + shift) / period };
       })
       .sort((a, b) => a.land - b.land),
@@ -59,8 +71,8 @@ export function cycleOf(motion: Motion, facts: ClipFacts, scale: number, feet: r
 
 /** The facts of the same clip played backward. */
 export function reversed(facts: ClipFacts, duration: number): ClipFacts {
-  const footfalls = facts.footfalls?.map(({ foot, start_s, end_s }) => ({
-    foot,
+  const footfalls = facts.footfalls?.map(({ start_s, end_s, ...foot }) => ({
+    ...foot,
     start_s: duration - end_s,
     end_s: duration - start_s,
   }));

@@ -1,6 +1,7 @@
 import { Quaternion, Vector3 } from 'three';
 import { DEGREE, raw, wrap } from '../maths.js';
 import type { Part } from '../model/layout.js';
+import { legOf } from '../model/legs.js';
 import { clear, type Pose, readTurn } from '../model/pose.js';
 import type { Sole } from '../model/sole.js';
 import { FootPose } from './foot-pose.js';
@@ -70,19 +71,19 @@ export class FootLock {
   private source: Layer | undefined;
   private posed = false;
   private readonly stepper: Stepper;
-  private readonly name: 'left' | 'right';
+  private readonly index: number;
   private readonly leg: LegLinks;
   private readonly part: Part;
   private readonly sole: Sole;
   private readonly clearance: number;
 
-  constructor({ legs, layout, model }: AnimationSet, side: number) {
-    this.leg = legs[side];
-    this.sole = model.soles[side];
-    this.part = layout.feet[side];
+  constructor({ legs, layout, model }: AnimationSet, index: number) {
+    this.leg = legs[index];
+    this.sole = model.soles[index];
+    this.part = layout.feet[index];
     this.clearance = CLEARANCE * model.height;
-    this.stepper = new Stepper(side);
-    this.name = side === 0 ? 'left' : 'right';
+    this.stepper = new Stepper(index);
+    this.index = index;
   }
 
   /** Whether the foot is on the ground. A clip that is no gait may lift its own feet, in a kick or a hop. */
@@ -184,8 +185,8 @@ export class FootLock {
     const { time, rootX, rootZ, rootYaw } = owner;
     let landing = owner.motion.duration;
     for (let i = 0; footfalls && i < footfalls.length; i++) {
-      const { foot, start_s, end_s } = footfalls[i];
-      if (foot !== this.name) continue;
+      const { foot, pair, start_s, end_s } = footfalls[i];
+      if (legOf(foot, pair) !== this.index) continue;
       const isAfter = time - travel.dt >= start_s;
       const isBefore = time - travel.dt <= end_s;
       if (start_s <= end_s ? isAfter && isBefore : isAfter || isBefore) return;

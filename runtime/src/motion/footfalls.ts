@@ -1,31 +1,30 @@
+import { legOf } from '../model/legs.js';
 import type { Blend } from './blend.js';
 import type { Layer } from './layer.js';
 import { Stepper } from './stepper.js';
 import type { Travel } from './travel.js';
 
-const FEET = ['left', 'right'] as const;
-
 /** Finds the landings of a unit's gait and turns, each once, however long the frame. */
 export class Footfalls {
-  private readonly steppers = FEET.map((_, side) => new Stepper(side));
+  private readonly steppers: Stepper[] = [];
   /** Per foot, the last landing that was told. `NaN` while the gait does not play. */
-  private readonly told = [NaN, NaN];
+  private readonly told: number[] = [];
   private turn: Layer | undefined;
   private turnTime = 0;
 
-  /** Calls `land` with each foot that has landed since the last call, and the game's time at which it did. */
-  find(blend: Blend, travel: Travel, land: (foot: 'left' | 'right', time: number) => void): void {
+  /** Calls `land` with each leg that has landed since the last call, and the game's time at which it did. */
+  find(blend: Blend, travel: Travel, land: (leg: number, time: number) => void): void {
     const { gait, legs, turner } = blend;
     const walks = legs === gait.lead && blend.grounded;
-    for (let side = 0; side < 2; side++) {
-      const stepper = this.steppers[side];
-      if (walks && gait.lead?.cycle.stays[side].length) {
+    for (let leg = 0; leg < (gait.lead?.cycle.stays.length ?? 0); leg++) {
+      const stepper = (this.steppers[leg] ??= new Stepper(leg));
+      if (walks && gait.lead?.cycle.stays[leg].length) {
         stepper.update(gait);
-        if (!(this.told[side] >= -Infinity) || gait.restarted) this.told[side] = stepper.step;
-      } else this.told[side] = NaN;
-      while (this.told[side] < stepper.step) {
-        const ago = (stepper.sinceLanding + stepper.step - ++this.told[side]) / gait.cadence;
-        land(FEET[side], travel.now - Math.min(travel.dt, ago || 0));
+        if (!(this.told[leg] >= -Infinity) || gait.restarted) this.told[leg] = stepper.step;
+      } else this.told[leg] = NaN;
+      while (this.told[leg] < stepper.step) {
+        const ago = (stepper.sinceLanding + stepper.step - ++this.told[leg]) / gait.cadence;
+        land(leg, travel.now - Math.min(travel.dt, ago || 0));
       }
     }
     const turn = turner?.layer;
@@ -33,8 +32,8 @@ export class Footfalls {
     this.turn = turn;
     if (!turn) return;
     this.turnTime = turn.time;
-    for (const { foot, start_s } of turn.motion.footfalls ?? []) {
-      if (from < start_s && start_s <= turn.time) land(foot, travel.now);
+    for (const { foot, pair, start_s } of turn.motion.footfalls ?? []) {
+      if (from < start_s && start_s <= turn.time) land(legOf(foot, pair), travel.now);
     }
   }
 }

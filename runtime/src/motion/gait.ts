@@ -14,9 +14,8 @@ const FADE = 0.25;
 const [WALKS_UP_TO, RUNS_DOWN_TO] = [1.25, 0.75];
 
 export class GaitLayer extends Layer {
-  /** Its weight among the gait clips, before and after easing. */
+  /** Its `gaitWeight` before easing. */
   ramp = 0;
-  gaitWeight = 0;
   readonly cycle: Cycle;
 
   constructor(cycle: Cycle) {

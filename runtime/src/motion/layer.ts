@@ -8,6 +8,10 @@ export class Layer extends Playhead {
   /** Its part in the blend of each, after easing. */
   lowerWeight = 0;
   upperWeight = 0;
+  /** Its weight among the `parts` of another layer. */
+  gaitWeight = 0;
+  /** The clips that it stands for, if it is no clip itself. */
+  parts: readonly Layer[] | undefined;
   /** Whether it is in its blend's list. */
   isShown = false;
   /** Whether it plays on by itself once nothing sets its time. */

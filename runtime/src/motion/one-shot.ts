@@ -1,6 +1,7 @@
 import { type Object3D, Quaternion } from 'three';
 import type { ClipFacts } from '../facts.js';
 import { UP } from '../maths.js';
+import { legOf } from '../model/legs.js';
 import { type Motion, Playhead } from '../model/pose.js';
 import type { Travel } from './travel.js';
 
@@ -26,7 +27,8 @@ export interface PlayOptions {
 export interface Cue {
   readonly name: string;
   readonly time: number;
-  readonly foot?: 'left' | 'right';
+  /** Of a footfall. */
+  readonly leg?: number;
 }
 
 /** A clip that plays once. */
@@ -40,7 +42,11 @@ export function cued(motion: Motion, { events = [], footfalls = [] }: ClipFacts)
   const landings = footfalls.filter(({ start_s }) => start_s > 0);
   const cues: Cue[] = [
     ...events.map(({ name, time_s }) => ({ name, time: Math.min(time_s, motion.duration) })),
-    ...landings.map(({ foot, start_s }) => ({ name: 'footfall', time: start_s, foot })),
+    ...landings.map(({ foot, pair, start_s }) => ({
+      name: 'footfall',
+      time: start_s,
+      leg: legOf(foot, pair),
+    })),
   ].filter(({ name, time }) => name !== 'end' && time <= motion.duration);
   return { motion, cues: [...cues.sort((a, b) => a.time - b.time), { name: 'end', time: motion.duration }] };
 }
@@ -76,12 +82,12 @@ export class OneShot {
     if (options.rootMotion) (this.root ??= new Playhead(clip.motion)).restart(clip.motion);
   }
 
-  /** Goes before `travel.measure`, so that the feet are locked where the root motion leaves the object. */
-  advance(travel: Travel, object: Object3D): void {
+  /** Goes before `travel.measure`, so that the feet are locked where the root motion leaves the object, if it is free to move. */
+  advance(travel: Travel, object: Object3D | undefined): void {
     const { root, rootMotion } = this;
     if (travel.now > this.last) this.time += travel.now - this.last;
     this.last = travel.now;
-    if (!rootMotion || !root?.motion.root) return;
+    if (!rootMotion || !object || !root?.motion.root) return;
     const { rootX, rootZ, rootYaw } = root;
     root.time = this.time;
     root.seekRoot();

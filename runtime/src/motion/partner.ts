@@ -1,5 +1,5 @@
 import type { Object3D } from 'three';
-import { checkVersion } from '../facts.js';
+import { checkVersion, type PartnerFacts } from '../facts.js';
 import { DEGREE, UP } from '../maths.js';
 import type { Model } from '../model/model.js';
 import type { CuedClip, RootMotion } from './one-shot.js';
@@ -38,15 +38,19 @@ export function counterpart(
         `Give that clip to the partner's action, in the config of ${other.config.model}.`,
     );
   }
-  const shown = other.scale / model.scale;
-  if (Math.abs(shown / partner.scale - 1) > SIZE_SLACK) {
-    const height = (other.height * partner.scale) / shown;
-    throw new Error(
-      `${other.config.model} is not the size that ${JSON.stringify(partner.clip)} was made for. ` +
-        `Give it a height of ${height.toFixed(2)}, or make the pair with --with-scale ${shown.toPrecision(3)}.`,
-    );
-  }
+  checkSize(model, other, partner, '--with-scale');
   return found;
+}
+
+/** `flag` is the one that sets the scale in the command that made the clips. */
+export function checkSize(model: Model, other: Model, partner: PartnerFacts, flag: string): void {
+  const shown = other.scale / model.scale;
+  if (Math.abs(shown / partner.scale - 1) <= SIZE_SLACK) return;
+  const height = (other.height * partner.scale) / shown;
+  throw new Error(
+    `${other.config.model} is not the size that ${JSON.stringify(partner.clip)} was made for. ` +
+      `Give it a height of ${height.toFixed(2)}, or make the pair with ${flag} ${shown.toPrecision(3)}.`,
+  );
 }
 
 /** The two objects share a parent. */

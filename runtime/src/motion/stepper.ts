@@ -22,10 +22,10 @@ export class Stepper {
   private land = 0;
   private lift = 0;
   private next = 0;
-  private readonly side: number;
+  private readonly leg: number;
 
-  constructor(side: number) {
-    this.side = side;
+  constructor(leg: number) {
+    this.leg = leg;
   }
 
   update(gait: Gait): void {
@@ -78,7 +78,7 @@ export class Stepper {
   }
 
   private readStay({ cycle }: GaitLayer): void {
-    const stays = cycle.stays[this.side];
+    const stays = cycle.stays[this.leg];
     const laps = Math.floor(this.step / cycle.count) * cycle.count;
     const at = (this.step - laps) | 0;
     this.land = stays[at].land + laps;

@@ -2,7 +2,9 @@ import { type Object3D, Vector3 } from 'three';
 import type { Ground } from '../ground/ground.js';
 import { Grounding, type GroundState } from '../ground/grounding.js';
 import { ReachableGround } from '../ground/reach.js';
+import { Slope } from '../ground/slope.js';
 import { clamp } from '../maths.js';
+import { legsOf } from '../model/legs.js';
 import type { Nodes } from '../model/model.js';
 import type { AnimationSet } from './animation-set.js';
 import type { Animator } from './animator.js';
@@ -21,8 +23,9 @@ export class Terrain implements GroundState {
   dt = 0;
   airborne = false;
   compression = 0;
-  readonly contact = [1, 1];
-  readonly landingIn = [0.5, 0.5];
+  pitch = 0;
+  readonly contact: number[];
+  readonly landingIn: number[];
   readonly velocity = new Vector3();
   /** Whether the passes know nothing of the last frame. */
   isFresh = true;
@@ -30,6 +33,7 @@ export class Terrain implements GroundState {
   private readonly frame: Object3D;
   private readonly ground: ReachableGround;
   private readonly grounding: Grounding;
+  private readonly slope: Slope | undefined;
   private readonly step: number;
 
   /** `nodes` are in their default pose. Without a `ground`, the floor is level with the unit. */
@@ -37,6 +41,9 @@ export class Terrain implements GroundState {
     const { model, facts } = set;
     this.set = set;
     this.frame = frame;
+    this.contact = legsOf(model.joints).map(() => 1);
+    this.landingIn = this.contact.map(() => 0.5);
+    this.slope = Slope.of(model);
     this.ground = new ReachableGround(ground ?? (() => frame.matrixWorld.elements[13]));
     // The legs are measured once, so whatever the game has done to the object by now must not count.
     const { parent } = frame;
@@ -60,7 +67,11 @@ export class Terrain implements GroundState {
   }
 
   apply({ travel, feet, blend, pose }: Animator, object: Object3D): void {
-    const { frame, set, ground } = this;
+    const { frame, set, ground, slope } = this;
+    if (blend.saddle) {
+      frame.position.y = 0;
+      return void (this.isFresh = true);
+    }
     const most = MOST_LAG * set.model.height;
     const climbed = blend.grounded && !this.airborne ? travel.climb : 0;
     frame.position.y = clamp(frame.position.y - climbed, -most, most) * Math.exp(-travel.dt / CLIMB);
@@ -79,14 +90,21 @@ export class Terrain implements GroundState {
     this.dt = jumped ? 0 : Math.max(travel.dt, 1e-6);
     this.airborne = !blend.grounded;
     this.compression = pose[set.layout.compression];
-    for (let side = 0; side < feet.length; side++) {
-      this.contact[side] = feet[side].isDown ? 1 : 0;
-      this.landingIn[side] = Math.min(1, feet[side].landingIn);
+    for (let leg = 0; leg < feet.length; leg++) {
+      this.contact[leg] = feet[leg].isDown ? 1 : 0;
+      this.landingIn[leg] = Math.min(1, feet[leg].landingIn);
     }
     const left = travel.moving ? travel.speed * Math.sin(travel.angle) : 0;
     const ahead = travel.moving ? travel.speed * Math.cos(travel.angle) : 0;
     this.velocity.x = left * axes[0] + ahead * axes[8];
     this.velocity.z = left * axes[2] + ahead * axes[10];
+    if (slope) {
+      slope.place.copy(position);
+      slope.ahead.setFromMatrixColumn(frame.matrixWorld, 2);
+      slope.dt = this.dt;
+      slope.follow(ground.at);
+      this.pitch = slope.pitch;
+    }
     this.grounding.apply(ground.at, this);
   }
 }

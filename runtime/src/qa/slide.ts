@@ -1,5 +1,6 @@
 import type { Object3D, Vector3 } from 'three';
 import type { Ground } from '../ground/ground.js';
+import { legsOf, roleOf } from '../model/legs.js';
 import { verticesOf } from '../model/vertices.js';
 import type { Unit } from '../unit.js';
 import { PosedMesh } from './posed-mesh.js';
@@ -33,12 +34,15 @@ export class SlideMeter {
   private readonly ground: Ground;
   private readonly touching: number;
   /** Per foot and stay, the speed in each frame. */
-  private readonly stays: number[][][] = [[[]], [[]]];
+  private readonly stays: number[][][];
   private frames = 0;
   private before: { now: number; feet: Vector3[][] } | undefined;
 
   constructor(unit: Unit, { ground = () => 0 }: SlideOptions = {}) {
-    this.feet = ['left', 'right'].map((side) => new PosedMesh(unit, { joint: footOf(unit, side) }));
+    this.feet = legsOf(unit.character.model.joints).map(
+      (leg) => new PosedMesh(unit, { joint: footOf(unit, leg) }),
+    );
+    this.stays = this.feet.map(() => [[]]);
     this.ground = ground;
     this.touching = TOUCHING * unit.character.height;
   }
@@ -51,14 +55,14 @@ export class SlideMeter {
     if (!before || now <= before.now) return;
     this.frames++;
     const touches = ({ x, y, z }: Vector3) => y - this.ground(x, z) < this.touching;
-    feet.forEach((foot, side) => {
+    feet.forEach((foot, leg) => {
       const least = foot.reduce((least, to, index) => {
-        const from = before.feet[side][index];
+        const from = before.feet[leg][index];
         return touches(from) && touches(to)
           ? Math.min(least, Math.hypot(to.x - from.x, to.z - from.z))
           : least;
       }, Infinity);
-      const stays = this.stays[side];
+      const stays = this.stays[leg];
       if (least < Infinity) stays[stays.length - 1].push((100 * least) / (now - before.now));
       else stays.push([]);
     });
@@ -75,14 +79,16 @@ export class SlideMeter {
     return {
       mean: speeds.reduce((a, b) => a + b) / speeds.length,
       worst: speeds.reduce((a, b) => Math.max(a, b)),
-      standing: this.stays.flat(2).length / frames / 2,
+      standing: this.stays.flat(2).length / frames / this.feet.length,
     };
   }
 }
 
 /** The lowest joint of a leg that carries any of the mesh: some boots are skinned to the shin. */
-function footOf(unit: Unit, side: string): Object3D {
-  const roles = [`${side}Foot`, `${side}LowerLeg`].filter((role) => role in unit.character.model.joints);
+function footOf(unit: Unit, leg: number): Object3D {
+  const roles = (['Foot', 'Cannon', 'LowerLeg'] as const)
+    .map((bone) => roleOf(leg, bone))
+    .filter((role) => role in unit.character.model.joints);
   const carries = (joint: Object3D) => verticesOf(unit.object, joint).length > 0;
-  return roles.map((role) => unit.joint(role)).find(carries) ?? unit.joint(`${side}UpperLeg`);
+  return roles.map((role) => unit.joint(role)).find(carries) ?? unit.joint(roleOf(leg, 'UpperLeg'));
 }

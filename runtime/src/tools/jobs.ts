@@ -53,6 +53,7 @@ export interface Tools {
   readonly init: Job<Options.InitOptions, Reports.InitReport>;
   readonly inspect: Job<Options.InspectOptions, Reports.InspectReport>;
   readonly reweight: Job<Options.ReweightOptions, Reports.ReweightReport>;
+  readonly ride: Job<Options.RideOptions, Reports.RideReport>;
   readonly sfx: Job<Options.SfxOptions, Reports.SfxReport>;
   readonly sheet: Job<Options.SheetOptions, Reports.SheetReport>;
   readonly stride: Job<Options.StrideOptions, Reports.StrideReport>;
@@ -72,6 +73,7 @@ export const OPERANDS: Record<keyof Tools, readonly string[]> = {
   init: ['character', 'clips'],
   inspect: ['paths'],
   reweight: ['character'],
+  ride: ['rider', 'mount'],
   sfx: ['sounds'],
   sheet: ['clips'],
   stride: ['clips'],

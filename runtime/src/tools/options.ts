@@ -102,6 +102,16 @@ export interface CompareOptions {
   readonly second: string;
 }
 
+export interface RideOptions extends Appending, Mapped, Judged {
+  readonly rider: string;
+  /** The creature and its clips, as `FILE[::CLIP]`. */
+  readonly mount: string;
+  /** The rider's units for each of the mount's. */
+  readonly scale?: number;
+  /** A node of the mount that the seat is over. */
+  readonly seat?: string;
+}
+
 export interface ContactOptions extends Animating {
   /** A built-in move such as `shield-bash`, or a move file. */
   readonly move: string;

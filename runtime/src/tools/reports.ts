@@ -48,7 +48,9 @@ export interface MappedJoint {
 
 /** How a rig was understood, in its file's space and units. */
 export interface MapReport {
-  /** By VRM's name for the role. */
+  body: 'humanoid' | 'creature';
+  legs: number;
+  /** By the role's name in a map file. */
   roles: Record<string, MappedJoint>;
   root: MappedJoint | null;
   up: number[];
@@ -101,6 +103,13 @@ export interface ContactReport extends Written, Checks {
   partner?: PartnerReport;
 }
 
+export interface RideReport extends Written, Checks {
+  scale: number;
+  seat_joint: string;
+  seat_height_m: number;
+  clips: { name: string; mount_clip: string; duration_s: number }[];
+}
+
 export interface CheckReport extends Checks {
   file: string;
   hash: string;
@@ -131,6 +140,7 @@ interface MeasuredClip {
   travels: boolean;
   speed_m_s: number;
   stride_m: number;
+  gait_name?: ClipFacts['gait_name'];
 }
 
 export interface InspectedFile {

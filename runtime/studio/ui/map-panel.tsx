@@ -1,3 +1,4 @@
+import type { MapReport } from '../../src/tools/reports.js';
 import { fileOf, withChangedFile } from '../project/project.js';
 import { change, picked, problemOf, project } from '../project/state.js';
 import { sideOf } from '../stage/bones.js';
@@ -18,6 +19,17 @@ const FINGERS = sided([
     ['Proximal', 'Intermediate', 'Distal'].map((bone) => finger + bone),
   ),
 ]);
+
+/** A creature's roles, with those of as many more `pairs` of legs. */
+function creatureRoles({ legs }: MapReport, pairs = 0): string[] {
+  const bones = (pair: number) =>
+    ['UpperLeg', 'LowerLeg', 'Cannon', 'Foot', 'Toes'].map((bone) => bone + (pair > 0 ? pair + 1 : ''));
+  return [
+    ...['hips', 'spine', 'chest', 'neck', 'head', 'jaw', 'tail'],
+    ...Array.from({ length: legs / 2 + pairs }, (_, pair) => sided(bones(pair))).flat(),
+    ...sided(['Ear', 'Wing', 'Arm']),
+  ];
+}
 
 export function MapPanel() {
   const all = lanes.value.filter(({ shot }) => fileOf(project.value, shot.file.id));
@@ -63,11 +75,20 @@ export function MapPanel() {
         <Notes notes={map?.doubts.map((doubt) => `Unsure: ${doubt}`) ?? []} />
       </Section>
       <Section title="Roles">
-        {roles(BODY)}
-        <details>
-          <summary>Fingers</summary>
-          {roles(FINGERS)}
-        </details>
+        {map?.body === 'creature' ? (
+          <>
+            <p class="dim">A creature on {map.legs} legs, counted in pairs from the hindmost.</p>
+            {roles(creatureRoles(map))}
+          </>
+        ) : (
+          <>
+            {roles(BODY)}
+            <details>
+              <summary>Fingers</summary>
+              {roles(FINGERS)}
+            </details>
+          </>
+        )}
       </Section>
     </>
   );
@@ -75,6 +96,8 @@ export function MapPanel() {
 
 function Correction({ lane }: { lane: Lane }) {
   const [file, { labels }] = [fileOf(project.value, lane.shot.file.id), lane.shot.figure];
+  const { map } = lane.shot;
+  const offered = map?.body === 'creature' ? creatureRoles(map, 1) : [...BODY, ...FINGERS];
   const node = picked.value?.file === file.id ? picked.value.node : -1;
   const joint = lane.joints.get(node);
   // A name outlives a new export of the file, but only an index tells twins apart.
@@ -105,10 +128,7 @@ function Correction({ lane }: { lane: Lane }) {
         <Choice<string | undefined>
           label="Role"
           value={now}
-          options={[
-            [undefined, 'none'],
-            ...[...BODY, ...FINGERS].map((role) => [role, spaced(role)] as const),
-          ]}
+          options={[[undefined, 'none'], ...offered.map((role) => [role, spaced(role)] as const)]}
           onChange={assign}
         />
       )}

@@ -47,11 +47,12 @@ export function Transport() {
 function Timeline({ shot }: { shot: Shot }) {
   const [{ facts, title, span }, duration, row] = [shot, durationOf(shot), chosenRow.value];
   const percent = (seconds: number) => `${(100 * seconds) / duration}%`;
-  const mark = (kind: string, name: string, from: number, to?: number) => (
+  const pairs = (shot.map?.legs ?? 2) / 2;
+  const mark = (kind: string, name: string, from: number, to?: number, pair = 0) => (
     <i
       class={kind}
       title={name}
-      style={{ left: percent(from - (span?.[0] ?? 0)), width: to && percent(to - from) }}
+      style={{ left: percent(from - (span?.[0] ?? 0)), width: to && percent(to - from), '--pair': pair }}
     />
   );
   const findings = row?.key === shot.key ? (judgementOf(row).value?.findings ?? []) : [];
@@ -60,10 +61,10 @@ function Timeline({ shot }: { shot: Shot }) {
       <b>{title}</b>
       <span>{describe(shot)}</span>
       <Clock shot={shot} />
-      <div class="marks">
-        {facts.footfalls?.map(({ foot, start_s, end_s }) => [
-          mark(foot, foot, start_s, end_s < start_s ? duration : end_s),
-          end_s < start_s && mark(foot, foot, 0, end_s),
+      <div class="marks" style={{ '--pairs': pairs }}>
+        {facts.footfalls?.map(({ foot, pair, start_s, end_s }) => [
+          mark(foot, foot, start_s, end_s < start_s ? duration : end_s, pair),
+          end_s < start_s && mark(foot, foot, 0, end_s, pair),
         ])}
         {facts.events?.map(({ name, time_s }) => mark('event', name, time_s))}
         {findings.map(
@@ -94,8 +95,9 @@ function Clock({ shot }: { shot: Shot }) {
   );
 }
 
-function describe({ facts: { stride_m, speed_m_s, heading_deg, loop, travels } }: Shot): string {
+function describe({ facts: { gait_name, stride_m, speed_m_s, heading_deg, loop, travels } }: Shot): string {
   const parts = [
+    gait_name,
     stride_m && `stride ${stride_m.toFixed(2)} m`,
     speed_m_s && `${speed_m_s.toFixed(2)} m/s at ${Math.round(heading_deg ?? 0)}°`,
     speed_m_s && (travels ? 'travels' : 'in place'),

@@ -11,7 +11,7 @@ use super::{AddOptions, Edits, unmet};
 use crate::checks::{Origin, Source};
 use crate::jobs::graft::same_skeleton;
 use crate::jobs::load::in_order;
-use crate::jobs::map::{alike, only_humanoid};
+use crate::jobs::map::only_humanoid;
 use crate::measure::anatomy::BodyPart;
 use crate::measure::source_rig::SourceRig;
 use crate::motion::retargeter::{Request, Retargeted, Retargeter};
@@ -47,9 +47,7 @@ pub(crate) fn convert<'a, 'e>(
     options: &AddOptions,
 ) -> Result<Converted<'a>> {
     let picks = &sources.selection.picks;
-    for (asset, source) in sources.selection.assets.iter().zip(&sources.bodies) {
-        alike(target.body, source).map_err(|error| error.in_file(&asset.path))?;
-    }
+    sources.suit(target.body)?;
     let mut uppers = BTreeMap::new();
     for spec in (0..picks.len()).filter_map(|pick| edits(pick).upper.as_ref()) {
         if !uppers.contains_key(spec) {

@@ -10,7 +10,7 @@ use super::{AddOptions, AddReport, AddedClip, RootMotion, SourceMap, unmet};
 use crate::checks::{Job, Origin, Source};
 use crate::formats::Detail;
 use crate::jobs::check::read_criteria;
-use crate::jobs::map::{MapReport, Maps, alike};
+use crate::jobs::map::{MapReport, Maps};
 use crate::jobs::nodes::ignored_meshes;
 use crate::jobs::pair::{PartnerOptions, Troupe};
 use crate::measure::canonical::CanonicalMotion;
@@ -39,9 +39,7 @@ pub(super) fn run(
     let troupe = Troupe::open((character, &maps, output), Some(partner), &options.ignore, Detail::Shape)?;
     let sources = [Sources::one(specs, options)?, Sources::one(std::slice::from_ref(theirs), options)?];
     let files = sources.each_ref().map(|sources| sources.selection.assets[0].path.as_path());
-    (0..2).try_for_each(|at| {
-        alike(&troupe.0[at].body, &sources[at].bodies[0]).map_err(|e| e.in_file(files[at]))
-    })?;
+    (0..2).try_for_each(|at| sources[at].suit(&troupe.0[at].body))?;
     troupe.check_outputs(options.output.force, &files)?;
     let picks = sources.each_ref().map(|sources| &sources.selection.picks[0]);
     let names = troupe.names(&picks[0].clip.name, &options.output)?;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::AddOptions;
 use crate::formats::Detail;
 use crate::jobs::load::{Asset, Pick, Selection, in_order, select};
-use crate::jobs::map::{Maps, only_humanoid};
+use crate::jobs::map::{Maps, alike, only_humanoid};
 use crate::jobs::spec::listing;
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::source_rig::SourceRig;
@@ -83,6 +83,12 @@ impl Sources {
         Ok(sources)
     }
 
+    /// Refuses sources of another body plan.
+    pub fn suit(&self, body: &Body) -> Result<()> {
+        let mut all = self.selection.assets.iter().zip(&self.bodies);
+        all.try_for_each(|(asset, source)| alike(body, source).map_err(|error| error.in_file(&asset.path)))
+    }
+
     /// One per asset of the selection.
     pub fn source_rigs(&self) -> Vec<SourceRig<'_>> {
         let assets = self.selection.assets.par_iter().zip(&self.bodies).enumerate();
@@ -108,7 +114,7 @@ impl Sources {
 /// The motion of a spec that must name one clip of a humanoid.
 pub(crate) fn one_motion(spec: &str, options: &AddOptions) -> Result<CanonicalMotion> {
     let sources = Sources::one(&[spec.to_owned()], options)?;
-    only_humanoid(&sources.bodies[0], "this")
+    only_humanoid(&sources.bodies[0], "a base clip or an upper body")
         .map_err(|error| error.in_file(&sources.selection.assets[0].path))?;
     Ok(sources.perform(&sources.source_rigs(), 0).0)
 }

@@ -53,7 +53,8 @@ pub(super) fn build(
 ) -> Result<Built> {
     let (actor, batches) = rayon::join(|| open(plan, name), || open_batches(plan, name));
     let mut actor = actor?;
-    let NewClips { clips: new, sources, extras, hidden, checks, mut notes } = actor.make(&batches?)?;
+    let NewClips { clips: new, sources, extras, hidden, checks, mut notes } =
+        actor.make(&batches?, actor.open_mount(&folder.stage)?.as_ref())?;
     let own =
         std::mem::take(&mut actor.own).into_iter().filter(|own| new.iter().all(|new| new.name != own.name));
     let (stored, mut unstored): (Vec<_>, Vec<_>) = own.partition(|clip| clip.facts.is_some());
@@ -65,7 +66,8 @@ pub(super) fn build(
     let turn = |clip: &Clip| {
         body.map_or(0.0, |body| turn_deg(&SourceRig::new(&base.character, body, &[clip]).capture(clip)))
     };
-    let slots = slots::fill(plan, name, &clips, turn, &mut notes)?;
+    let mut dropped = Vec::new();
+    let slots = slots::fill(plan, name, &clips, turn, [&mut notes, &mut dropped])?;
     let nodes = node_names(&base.character);
     let ignored = actor.entry.ignore.iter().flat_map(|pattern| matching(pattern, &nodes));
     let ignored: Vec<_> = ignored.map(|node| nodes[node]).filter(|name| !name.is_empty()).collect();
@@ -86,6 +88,9 @@ pub(super) fn build(
     )?;
     match &module {
         Some(text) => folder.prepare(&config, text.as_bytes())?,
+        None if let Some(slot) = slots.keys().find(|&&slot| slots::given(plan, name, slot).is_some()) => dropped.push(format!(
+            "The slot `{}` of \"{name}\" is in no config module, since the runtime needs an idle: name one under `[slots]`.", slot.key()
+        )),
         None => notes.push(
             "there is no config module, since the runtime needs an idle: name one under `[slots]`".to_owned(),
         ),
@@ -121,7 +126,7 @@ pub(super) fn build(
         checks,
         notes: [base.notes.clone(), notes, more].concat(),
     };
-    Ok(Built { report, pictures: pictures?, failures })
+    Ok(Built { report, pictures: pictures?, failures: [dropped, failures].concat() })
 }
 
 fn open<'a>(plan: &'a Plan, name: &'a str) -> Result<Actor<'a>> {

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::batches::{Batch, lone_spec, reworded};
+use super::mount::BuiltMount;
 use super::moves::Move;
 use super::plan::Plan;
 use super::{Made, recipe};
-use crate::checks::{self, Origin, Setup, Source};
+use crate::checks::{self, Company, Origin, Setup, Source};
 use crate::formats::Detail;
 use crate::jobs::add::convert::{self, Converted, Target};
 use crate::jobs::graft::{measure_on, transplant};
@@ -57,7 +58,7 @@ struct New<'a> {
 }
 
 impl Actor<'_> {
-    pub fn make(&self, batches: &[Batch]) -> Result<NewClips> {
+    pub fn make(&self, batches: &[Batch], mount: Option<&BuiltMount>) -> Result<NewClips> {
         let (character, unedited) = (&self.base.character, Edits::default());
         let mut hidden = self.ignored.clone();
         let (mut notes, mut converted, mut source_rigs) = (Vec::new(), Vec::new(), Vec::new());
@@ -104,6 +105,18 @@ impl Actor<'_> {
             );
             new.push(New { clip: clip.clone(), made: Made::Authored, source, origin, extras: None });
         }
+        if let Some(mount) = mount {
+            let seated = self.seat(self.mapped()?, mount)?;
+            notes.extend(seated.notes);
+            let ridden = |(clip, source)| New {
+                clip,
+                made: Made::Authored,
+                source,
+                origin: Origin::Unknown,
+                extras: None,
+            };
+            new.extend(seated.clips.into_iter().zip(seated.gaits).map(ridden));
+        }
         new.sort_by_key(|new| self.plan.recipe.clips.get_index_of(&new.clip.name).unwrap_or(usize::MAX));
         self.check_names(&new)?;
 
@@ -114,7 +127,10 @@ impl Actor<'_> {
         let criteria =
             self.plan.criteria_of(self.name, &names.collect::<Vec<_>>(), &node_names(character))?;
         let held = holding.as_ref().ok().map(|holding| &holding.vertices[..]);
-        let setup = Setup { held, ..Setup::new(character, self.body.as_ref().ok()) };
+        let steed = mount.map(BuiltMount::steed);
+        let theirs = steed.as_ref().map(|steed| (steed.setup(), steed.gaits));
+        let company = theirs.as_ref().map(|(setup, clips)| Company { setup, clips });
+        let setup = Setup { held, company, ..Setup::new(character, self.body.as_ref().ok()) };
         let checks = checks::run(
             Setup { ignored: &hidden, criteria: &criteria, prove: true, job: checks::Job::Build, ..setup },
             &clips,

@@ -7,6 +7,7 @@ mod config;
 mod folder;
 mod home;
 mod inputs;
+mod mount;
 mod moves;
 mod page;
 mod plan;
@@ -93,8 +94,16 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
     let prepare = |name| sounds::prepare(plan, name, &folder).map(|sound| (name, sound));
     let sounds =
         plan.recipe.sounds.keys().map(String::as_str).map(prepare).collect::<Result<BTreeMap<_, _>>>()?;
-    let names: Vec<_> = plan.recipe.characters.keys().collect();
-    let built = in_order(names.par_iter().map(|name| character::build(plan, name, &folder, &sounds)))?;
+    // A rider is seated on the file that his mount's build has written.
+    let (afoot, riders): (Vec<_>, Vec<_>) =
+        plan.recipe.characters.iter().partition(|(_, entry)| entry.mount.is_none());
+    let mut built = Vec::new();
+    for cast in [afoot, riders] {
+        built.extend(in_order(
+            cast.par_iter().map(|(name, _)| character::build(plan, name, &folder, &sounds)),
+        )?);
+    }
+    built.sort_by_key(|built| plan.recipe.characters.get_index_of(&built.report.name));
     let mut written = folder.commit(&read, options.force)?;
     let steps = steps::run(plan, &mut folder, options.allow_run, &mut written)?;
 

@@ -118,6 +118,17 @@ impl<'a> Plan<'a> {
                     help,
                 ));
             }
+            let mounts = self.recipe.characters.iter().filter(|(_, other)| other.mount.is_none());
+            let mounts: Vec<_> = mounts.map(|(name, _)| name.as_str()).collect();
+            if let Some(typed) = character.mount.as_deref().filter(|typed| !mounts.contains(typed)) {
+                return Err(self.lacks(&["characters", name, "mount"], "mount", typed, &mounts));
+            } else if character.seat.is_some() && character.mount.is_none() {
+                return Err(self.refuse(
+                    &["characters", name, "seat"],
+                    "there is a seat, but no mount",
+                    "add `mount = \"NAME\"`",
+                ));
+            }
             if let Some(typed) =
                 character.clips.iter().flatten().find(|typed| matching(typed, &names).is_empty())
             {

@@ -80,6 +80,10 @@ pub(super) struct Character {
     pub ignore: Vec<String>,
     /// In a file with several characters, a node of this one: its armature, a joint or a mesh.
     pub armature: Option<String>,
+    /// Another of the recipe's characters, a creature. This one gets a clip `ride-NAME` for each clip of that one.
+    pub mount: Option<String>,
+    /// A node of the mount that the seat is over. By default it is in the dip of the back.
+    pub seat: Option<String>,
     /// Criteria of its own, instead of the recipe's.
     #[schemars(with = "Option<Short<BTreeMap<String, serde_json::Value>>>")]
     pub criteria: Option<Short<toml::Table>>,

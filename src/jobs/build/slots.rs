@@ -10,6 +10,11 @@ use crate::rig::Clip;
 /// A clip for a turn slot turns by at least this many degrees. The runtime refuses one under 20.
 const LEAST_TURN: f32 = 30.0;
 
+/// What `[slots]` or the character's own `slots` say.
+pub(super) fn given<'a>(plan: &'a Plan, character: &str, slot: Slot) -> Option<&'a String> {
+    plan.recipe.characters[character].slots.get(&slot).or(plan.recipe.slots.get(&slot))
+}
+
 /// The clip that the recipe gives a slot, or else the first of `names` that is named after it.
 /// A shared slot does not bind a character that is not given its clip.
 pub(super) fn clip_for<'a>(
@@ -24,13 +29,14 @@ pub(super) fn clip_for<'a>(
     given.or_else(|| names.iter().copied().find(|name| slot.answers_to(name)))
 }
 
-/// `clips` have their facts, and the new ones come first. `turn_deg` measures one.
+/// `clips` have their facts, and the new ones come first. `turn_deg` measures one. A slot that stays empty is a
+/// failure where the recipe asked for it, and else a note.
 pub(super) fn fill<'a>(
     plan: &Plan,
     character: &str,
     clips: &[&'a Clip],
     turn_deg: impl Fn(&Clip) -> f32,
-    notes: &mut Vec<String>,
+    [notes, failures]: [&mut Vec<String>; 2],
 ) -> Result<BTreeMap<Slot, &'a Clip>> {
     let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
     let mut slots = BTreeMap::new();
@@ -41,18 +47,23 @@ pub(super) fn fill<'a>(
             let is_own = plan.recipe.characters[character].slots.contains_key(&slot);
             return Err(plan.lacks(if is_own { &key } else { &key[2..] }, "clip", name, &names));
         };
-        if slot.is_gait() && clip.facts.as_ref().is_none_or(|facts| facts.stride_m <= 0.0) {
-            notes.push(format!(
-                "\"{name}\" has no stride, so the config leaves the slot `{}` empty",
-                slot.key()
-            ));
+        let flaw = if slot.is_gait() && clip.facts.as_ref().is_none_or(|facts| facts.stride_m <= 0.0) {
+            "has no stride"
         } else if slot.turn_sign().is_some_and(|sign| sign * turn_deg(clip) < LEAST_TURN) {
-            notes.push(format!(
-                "\"{name}\" does not turn the body that way, so the config leaves the slot `{}` empty",
-                slot.key()
-            ));
+            "does not turn the body that way"
         } else {
             slots.insert(slot, clip);
+            continue;
+        };
+        let empty = format!("{flaw}, so the config leaves the slot `{}` empty", slot.key());
+        if given(plan, character, slot).is_some_and(|given| given == name)
+            || plan.recipe.clips.contains_key(name)
+        {
+            failures.push(format!(
+                "On \"{character}\", \"{name}\" {empty}. Give the slot another clip, or rename this one."
+            ));
+        } else {
+            notes.push(format!("\"{name}\" {empty}"));
         }
     }
     Ok(slots)

@@ -122,14 +122,14 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
         .as_ref()
         .map_or(&clips, |with| &with.clips)
         .iter()
-        .filter(|clip| Partner::of(clip).is_some())
+        .filter(|clip| with.is_some() || Partner::of(clip).is_some())
         .cloned()
         .collect();
     let is_met = |clip: &Clip| {
         Partner::of(clip).and_then(Result::ok).is_some_and(|own| partners.iter().any(|p| p.name == own.clip))
     };
     if with.is_some() && !clips.iter().any(is_met) {
-        let help = "give the two files that `contact --with` or `add --with` wrote";
+        let help = "give the two files that `contact --with` or `add --with` wrote, or a rider and his mount";
         return Err(
             Error::new("it holds the partner of none of the checked clips", help).in_file(&other.path)
         );
@@ -156,6 +156,9 @@ pub fn check(file: impl AsRef<Path>, options: &CheckOptions) -> Result<CheckRepo
         })
         .transpose()?;
     let source_rigs = sources.as_ref().map(Sources::source_rigs).unwrap_or_default();
+    if let Some((sources, body)) = sources.as_ref().zip(body.as_ref()) {
+        sources.suit(body)?;
+    }
     let origins = sources.as_ref().map_or(Ok(Vec::new()), |sources| origins(sources, &source_rigs, &new))?;
 
     let broken_promises =

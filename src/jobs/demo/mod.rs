@@ -12,10 +12,11 @@ use super::rig;
 use super::sfx::sword_on_shield_wav;
 use crate::formats::gltf::write_glb;
 use crate::rig::map::{Overrides, detect};
+use crate::samples::beast::{gaits, horse, hound};
 use crate::samples::{Knight, Move, Shield, Sword, actor, combat, robot};
 use crate::{
     AddOptions, BuildOptions, BuildReport, ContactOptions, Error, OutputOptions, PartnerOptions, Result,
-    SheetOptions, View,
+    RideOptions, SheetOptions, View,
 };
 use folder::Folder;
 
@@ -31,6 +32,10 @@ const SQUIRE: &str = "squire.glb";
 const CAPE_SHEET: &str = "cape.png";
 /// The knight's half, the squire's, and the picture of both.
 const DUEL: [&str; 3] = ["duel.glb", "duel.partner.glb", "duel.png"];
+/// The horse with the hound's gaits, the knight who rides it, and the picture of both.
+const CAVALRY: [&str; 3] = ["horse.glb", "rider.glb", "cavalry.png"];
+const BARE_HORSE: &str = "horse.rest.glb";
+const HOUND: &str = "hound.glb";
 const OUTPUTS: [&str; 7] = [KNIGHT, ROBOT, SQUIRE, KNIGHT_SHEET, STIFF_ROBOT, ROBOT_SHEET, CAPE_SHEET];
 const TAKES: [&str; 4] = ["hit-take-1.wav", "hit-take-2.wav", "hit-take-3.wav", "hit-take-4.wav"];
 
@@ -52,12 +57,13 @@ pub struct DemoReport {
     pub commands: Vec<String>,
     /// The build of the recipe.
     pub build: BuildReport,
-    /// The knight's clips, the robot's jump without and with its springs, the squire's cape, and the duel.
+    /// The knight's clips, the robot's jump without and with its springs, the squire's cape, the duel, and the rider.
     pub sheets: Vec<PathBuf>,
 }
 
-/// Writes a generated knight, a robot on spring legs, a squire with a cape, props, motions for another skeleton, hit
-/// sounds and a recipe into `folder`. It builds the three from that, stages a duel, and draws them all.
+/// Writes a generated knight, a robot on spring legs, a squire with a cape, a horse, props, motions for other skeletons,
+/// hit sounds and a recipe into `folder`. It builds the first three from that, stages a duel, seats the knight on the
+/// horse, and draws them all.
 /// It may be run again on the same folder.
 ///
 /// ```
@@ -79,7 +85,8 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
         path
     };
     let inputs = inputs()?;
-    let names: Vec<_> = inputs.iter().map(|&(name, _)| name).chain(OUTPUTS).chain(DUEL).collect();
+    let names: Vec<_> =
+        inputs.iter().map(|&(name, _)| name).chain(OUTPUTS).chain(DUEL).chain(CAVALRY).collect();
     let mut folder = Folder::claim(path, &names, options.force)?;
     for (name, bytes) in &inputs {
         folder.make(name, |file| write_file(file, bytes, true))?;
@@ -115,7 +122,7 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
 
     let [lead, partner, picture] = DUEL.map(at);
     let squire = PartnerOptions { character: at(SQUIRE).into(), ..Default::default() };
-    let contact = ContactOptions { output, partner: Some(squire), ..Default::default() };
+    let contact = ContactOptions { output: output.clone(), partner: Some(squire), ..Default::default() };
     let idle = at(MOVES) + "::idle";
     folder.make(DUEL[0], |file| crate::contact(at(KNIGHT), "shield-blow", &idle, file, &contact))?;
     folder.make(DUEL[1], |_| Ok(()))?;
@@ -131,16 +138,30 @@ pub fn demo(folder: impl AsRef<Path>, options: &DemoOptions) -> Result<DemoRepor
         &lead,
         "--force",
     ]);
-    let (blow, both) = (lead + "::shield-blow", SheetOptions { with: Some(partner.clone().into()), ..side });
+    let (blow, both) =
+        (lead + "::shield-blow", SheetOptions { with: Some(partner.clone().into()), ..side.clone() });
     folder.make(DUEL[2], |file| crate::sheet(&[&blow], file, &both))?;
     ran(&["sheet", &blow, "--with", &partner, "--views", "side", "--poses", "8", "-o", &picture, "--force"]);
+
+    let [horse, rider, picture] = CAVALRY.map(at);
+    folder.make(CAVALRY[0], |file| crate::add(at(BARE_HORSE), &[at(HOUND)], file, &add))?;
+    ran(&["add", &at(BARE_HORSE), &at(HOUND), "-o", &horse, "--force"]);
+    folder.make(CAVALRY[1], |file| {
+        crate::ride(at(KNIGHT), &horse, file, &RideOptions { output, ..Default::default() })
+    })?;
+    ran(&["ride", &at(KNIGHT), &horse, "-o", &rider, "--force"]);
+    let (rides, both) = (rider + "::ride-*", SheetOptions { with: Some(horse.clone().into()), ..side });
+    folder.make(CAVALRY[2], |file| crate::sheet(&[&rides], file, &both))?;
+    ran(&["sheet", &rides, "--with", &horse, "--views", "side", "--poses", "8", "-o", &picture, "--force"]);
 
     let inputs = inputs.iter().map(|(name, _)| folder.file(name)).collect();
     Ok(DemoReport {
         inputs,
         commands,
         build,
-        sheets: [KNIGHT_SHEET, ROBOT_SHEET, CAPE_SHEET, DUEL[2]].map(|name| folder.file(name)).into(),
+        sheets: [KNIGHT_SHEET, ROBOT_SHEET, CAPE_SHEET, DUEL[2], CAVALRY[2]]
+            .map(|name| folder.file(name))
+            .into(),
     })
 }
 
@@ -157,6 +178,8 @@ fn inputs() -> Result<Vec<(&'static str, Vec<u8>)>> {
         ("robot.rig.toml", springs.into_bytes()),
         (MOVES, write_glb(&actor().character, &Move::ALL.map(Move::clip))?),
         ("combat.glb", write_glb(&actor().character, &combat())?),
+        (BARE_HORSE, write_glb(&horse().character, &[])?),
+        (HOUND, write_glb(&hound().character, &gaits(&hound()))?),
         ("guard.toml", include_bytes!("guard.toml").into()),
     ];
     for (variant, name) in (0..).zip(TAKES) {

@@ -23,7 +23,7 @@ const GAITS: [(f32, Slot, Slot); 4] = [
 const OTHER_MOVES: &[&str] = &[
     "attack", "slash", "stab", "kick", "punch", "combo", "cast", "roll", "dodge", "crouch", "crawl", "sneak",
     "swim", "turn", "hit", "impact", "danc", "sit", "lie", "lying", "fall", "land", "start", "stop", "push",
-    "climb", "draw", "sheath", "pose", "driv",
+    "climb", "draw", "sheath", "pose", "driv", "eat", "graz", "sleep",
 ];
 
 #[derive(Clone, Copy)]
@@ -82,7 +82,8 @@ impl Found {
             _ => {
                 let &(heading, _, fast) = GAITS.iter().find(|gait| gait.1 == slot || gait.2 == slot)?;
                 let off = self.off(heading).filter(|&off| off <= OFF_COURSE && facts.stride_m > 0.0)?;
-                let (says_run, says_walk) = (self.says(&["run", "jog", "sprint"]), self.says(&["walk"]));
+                let (says_run, says_walk) =
+                    (self.says(&["run", "jog", "sprint", "gallop", "canter"]), self.says(&["walk"]));
                 let lean = if says_run {
                     0.7
                 } else if says_walk {
@@ -90,14 +91,14 @@ impl Found {
                 } else {
                     1.0
                 };
-                let is_named = says_run || says_walk || self.says(&["straf", "step"]);
+                let is_named = says_run || says_walk || self.says(&["straf", "step", "trot"]);
                 let is_steady =
                     self.unrest < UPRIGHT && (facts.looping && self.pace > 0.5 || facts.cycles >= 1.5);
                 ((is_named || is_steady) && (self.pace > lean * RUN_PACE) == (slot == fast)).then_some(
                     off / 10.0
                         + penalty(!is_named, 5.0)
                         + penalty(!facts.looping, 3.0)
-                        + penalty(self.says(&["sprint"]), 2.0),
+                        + penalty(self.says(&["sprint", "trot"]), 2.0),
                 )
             }
         };

@@ -53,7 +53,8 @@ pub(super) fn join(
     let joined = cast.acts.iter().map(join).collect::<Result<Vec<_>>>()?;
     match with {
         Some(with) if joined.iter().all(Option::is_none) => {
-            let help = "give the two files that `contact --with` or `add --with` wrote";
+            let help =
+                "give the two files that `contact --with` or `add --with` wrote, or a rider and his mount";
             Err(Error::new("it holds the partner of none of these clips", help).in_file(&with.path))
         }
         _ => Ok(joined),

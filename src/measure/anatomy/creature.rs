@@ -29,7 +29,7 @@ impl Builder<'_> {
         }
     }
 
-    /// From the joint that carries the hind legs, at 0, to the chest. The hips may be anywhere between the two.
+    /// Each bone is placed by its middle, from the pelvis at 0 to the shoulders. The hips may be anywhere between the two.
     fn level_trunk(&mut self) {
         let (tree, hips) = (&self.body.tree, self.body.hips());
         let [left, right] = Side::BOTH.map(|side| self.body.roles[&Role::UpperLeg(side)]);
@@ -40,19 +40,21 @@ impl Builder<'_> {
         let forward = down_to(self.body.joint(Role::Chest).or(self.body.joint(Role::Spine)));
         let mut backward = down_to(tree.lineage(left).find(|&node| tree.is_under(right, node)));
         backward.retain(|joint| !forward.contains(joint));
-        let line: Vec<_> = backward.iter().rev().chain([&hips]).chain(&forward).copied().collect();
-        let along = |end: usize| -> f32 {
-            line[..=end].windows(2).map(|bone| self.place(bone[0]).distance(self.place(bone[1])) + 1e-4).sum()
+        let front = Leg { pair: self.body.plan.pairs() - 1, side: Side::Left }.role(Bone::Upper);
+        let front =
+            if self.body.plan.pairs() > 1 { self.body.joint(front) } else { self.body.joint(Role::Head) };
+        let [from, to] = [left, front.unwrap_or(hips)].map(|joint| self.place(joint).z);
+        let middles = |joints: &[usize], end: f32| -> Vec<f32> {
+            let places: Vec<_> =
+                [hips].iter().chain(joints).map(|&joint| self.place(joint).z).chain([end]).collect();
+            places.windows(2).map(|bone| (bone[0].midpoint(bone[1]) - from) / (to - from).max(1e-3)).collect()
         };
-        let alongs: Vec<_> = (0..line.len()).map(|at| along(at) / along(line.len() - 1).max(1e-6)).collect();
-        let spine = backward
-            .iter()
-            .chain(&forward)
+        let (ahead, behind) = (middles(&forward, to), middles(&backward, from));
+        self.push(BodyPart::Role(Role::Hips), hips, ahead[0]);
+        let spine = backward.iter().zip(&behind[1..]).chain(forward.iter().zip(&ahead[1..]));
+        spine
             .enumerate()
-            .map(|(number, &joint)| (BodyPart::Spine(number), joint));
-        for (part, joint) in [(BodyPart::Role(Role::Hips), hips)].into_iter().chain(spine) {
-            self.push(part, joint, line.iter().position(|&own| own == joint).map_or(0.0, |at| alongs[at]));
-        }
+            .for_each(|(number, (&joint, &along))| self.push(BodyPart::Spine(number), joint, along));
     }
 
     fn folded_leg(&mut self, leg: Leg) {

@@ -10,12 +10,22 @@ use crate::rig::{BodyPlan, Bone, Leg};
 /// Under this speed (m/s), or this fraction of the pace, a point is still.
 pub(super) const STILL: f32 = 0.17;
 const STILL_FRACTION: f32 = 0.17;
-/// The same for an animal. Its gaits are keyed by hand, and its standing feet slide at half the pace.
+/// The same for an animal, which is keyed by hand. In a gait its foot stands while it moves backward at all.
 const SLOPPY: [f32; 2] = [0.3, 0.6];
+const SLOPPY_GAIT: f32 = 0.88;
 /// From this pace (m/s) on a foot is never quite still, and more is allowed.
 pub(super) const RUNNING: f32 = 2.3;
 /// Raw mocap trembles faster than this.
 const TREMBLE_SECONDS: f32 = 0.05;
+
+/// How exactly a motion's feet stand.
+#[derive(Clone, Copy)]
+pub(super) enum Keying {
+    Exact,
+    Sloppy,
+    /// With the way that the body goes.
+    SloppyGait(Vec3),
+}
 
 /// The heel, the ankle or the toe joint.
 pub(super) struct Marker {
@@ -59,7 +69,12 @@ impl Marker {
     }
 
     /// A point that only trembles is as still as one that does not move.
-    pub fn judge_against(&mut self, ground: Vec3, timeline: Timeline) {
+    pub fn judge_against(&mut self, ground: Vec3, timeline: Timeline, keying: Keying) {
+        if let Keying::SloppyGait(way) = keying {
+            // Only a foot that keeps up with the body has lifted.
+            self.speeds = self.velocities.iter().map(|v| (v - ground).dot(way).max(0.0)).collect();
+            return;
+        }
         let steady = timeline.blur(&self.velocities, TREMBLE_SECONDS);
         self.speeds = self
             .velocities
@@ -70,11 +85,14 @@ impl Marker {
     }
 }
 
-pub(super) fn still_speed(plan: BodyPlan, pace: f32) -> f32 {
-    if plan.is_creature() {
-        return SLOPPY[0].max(SLOPPY[1] * pace);
+impl Keying {
+    pub fn still_speed(self, pace: f32) -> f32 {
+        match self {
+            Self::Exact => STILL.max(STILL_FRACTION * pace) * if pace > RUNNING { 1.7 } else { 1.0 },
+            Self::Sloppy => SLOPPY[0].max(SLOPPY[1] * pace),
+            Self::SloppyGait(_) => SLOPPY_GAIT * pace,
+        }
     }
-    STILL.max(STILL_FRACTION * pace) * if pace > RUNNING { 1.7 } else { 1.0 }
 }
 
 /// How the ground moves under feet that stay in place, going by the markers under `ceiling`.
@@ -86,9 +104,17 @@ pub(super) fn treadmill(plan: BodyPlan, feet: &[[Marker; 3]], ceiling: f32) -> V
         samples.filter(|(level, _)| **level < ceiling).map(|(_, velocity)| *velocity).collect::<Vec<_>>()
     });
     let spread = if plan.is_creature() { 0.5 * SLOPPY[1] } else { STILL_FRACTION };
-    let velocity = flat(commonest(&low.concat(), spread));
-    let [left, right] =
-        low.map(|foot| foot.iter().filter(|v| v.distance(velocity) < 0.5 * velocity.length()).count());
+    let mut velocity = flat(commonest(&low.concat(), spread));
+    if plan.is_creature() && velocity.length() > STILL {
+        // A foot that eases in and out of its stay covers the ground at its mean speed.
+        let backward = || {
+            low.iter().flatten().filter(|v| v.dot(velocity) > (1.0 - SLOPPY_GAIT) * velocity.length_squared())
+        };
+        velocity = flat(backward().sum()) / backward().count().max(1) as f32;
+    }
+    let [left, right] = low
+        .each_ref()
+        .map(|foot| foot.iter().filter(|v| v.distance(velocity) < 0.5 * velocity.length()).count());
     if velocity.length() > STILL && 8 * left.min(right) > left.max(right) { velocity } else { Vec3::ZERO }
 }
 

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::canonical::{CanonicalMotion, LEG};
 use super::timeline::{Timeline, quantile};
 use crate::rig::{Leg, Role, Side};
-use markers::{Marker, STILL, still_speed};
+use markers::{Keying, Marker, STILL};
 
 /// A point of a foot within this height of the ground may be on it. Mocap floors are this uneven.
 const LOW: f32 = 0.05;
@@ -51,7 +51,13 @@ impl Ground {
         let travel = canonical.travel().length();
         let velocity =
             if travel > TRAVELS { Vec3::ZERO } else { markers::treadmill(plan, &feet, bottom + LOW) };
-        feet.iter_mut().flatten().for_each(|marker| marker.judge_against(velocity, timeline));
+        let keying = match canonical.travel() {
+            _ if !plan.is_creature() => Keying::Exact,
+            _ if velocity != Vec3::ZERO => Keying::SloppyGait(-velocity.normalize()),
+            way if travel > TRAVELS && timeline.looping => Keying::SloppyGait(way / travel),
+            _ => Keying::Sloppy,
+        };
+        feet.iter_mut().flatten().for_each(|marker| marker.judge_against(velocity, timeline, keying));
         let pace = if travel > TRAVELS { travel / timeline.duration } else { velocity.length() };
         // A take that starts and stops is faster in places than on average.
         let moves: Vec<_> = timeline
@@ -68,7 +74,7 @@ impl Ground {
         let resting: Vec<_> = (feet.iter().flatten())
             .flat_map(|marker| {
                 (0..timeline.steps)
-                    .filter(|&step| marker.speeds[step] < still_speed(plan, paces[step]))
+                    .filter(|&step| marker.speeds[step] < keying.still_speed(paces[step]))
                     .map(|step| (step, marker.levels[step]))
             })
             .collect();
@@ -92,7 +98,8 @@ impl Ground {
         // Feet that leave the floor to rest high above it are on a seat or a ledge.
         let stood = if stood > floor + UNEVEN && (bottom - floor).abs() < LOW { floor } else { stood };
         let levels = local_levels(timeline, &resting, stood);
-        let phases = plan.legs().map(|leg| phases::find(canonical, leg, &feet[leg.index()], &levels, &paces));
+        let phases =
+            plan.legs().map(|leg| phases::find(canonical, leg, &feet[leg.index()], &levels, &paces, keying));
         let (firm, contact): (Vec<_>, Vec<_>) = phases.map(|phases| (phases.firm, phases.contact)).unzip();
 
         let on_its_floor = found.is_some() && (stood - floor).abs() < LOW;

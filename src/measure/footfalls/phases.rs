@@ -1,6 +1,6 @@
 //! When one foot is on a known ground.
 
-use super::markers::{Marker, RUNNING, still_speed};
+use super::markers::{Keying, Marker, RUNNING};
 use super::{LOW, seat_height};
 use crate::measure::canonical::CanonicalMotion;
 use crate::measure::timeline::Timeline;
@@ -12,6 +12,8 @@ const SKIDDING: f32 = 0.6;
 const LONGEST_SKID: f32 = 0.2;
 /// In an animal's gait, a foot may get no nearer to the floor than this (m) and still be meant to stand.
 const HOVER: f32 = 0.2;
+/// A galloping foot only dips to the floor between two keys, and is down from this many seconds of travel above it.
+const BRUSH: f32 = 0.016;
 /// m/s
 const WALKING: f32 = 0.8;
 /// Shorter contacts and shorter lifts than these (seconds) are noise.
@@ -31,11 +33,12 @@ pub(super) fn find(
     markers: &[Marker; 3],
     levels: &[f32],
     paces: &[f32],
+    keying: Keying,
 ) -> ContactPhases {
     let (timeline, foot) = (canonical.timeline, canonical.track(leg.foot()));
     let path: Vec<_> = timeline.frames().map(|frame| canonical.girdle(leg, frame)).collect();
-    let is_sloppy_gait = canonical.plan.is_creature() && paces[0] > WALKING;
-    let (seated, still_speed) = (seat_height(canonical), |pace: f32| still_speed(canonical.plan, pace));
+    let is_sloppy_gait = matches!(keying, Keying::SloppyGait(_));
+    let (seated, still_speed) = (seat_height(canonical), |pace: f32| keying.still_speed(pace));
     // Of a seated body, only a foot with its sole down stands.
     let bears =
         |step: usize| path[step].y > levels[step] + seated || (foot.rotations[step] * glam::Vec3::Y).y > 0.5;
@@ -58,7 +61,8 @@ pub(super) fn find(
         }
         contact
     };
-    let firm = tidy(timeline, when(LOW, &still_speed));
+    let firm =
+        tidy(timeline, when(if is_sloppy_gait { LOW.max(BRUSH * paces[0]) } else { LOW }, &still_speed));
     let skids = when(TOUCHING, &|pace| still_speed(pace).max(SKIDDING * pace.min(RUNNING)));
     let touches = when(TOUCHING, &|_| f32::MAX);
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::math::Pose;
 use parry3d::partitioning::TraversalAction;
-use parry3d::query::{self, PointQuery};
+use parry3d::query::{self, PointQuery, Ray, RayCast};
 use parry3d::shape::{TriMesh, Triangle};
 
 /// Closer than this (m), two surfaces count as crossing.
@@ -40,6 +40,18 @@ impl CollisionMesh {
     /// From a point to the surface.
     pub fn distance(&self, point: Vec3) -> f32 {
         self.0.distance_to_local_point(point, false)
+    }
+
+    /// Whether the surface is on every side of a point. It need not be closed, or wound one way.
+    pub fn encloses(&self, point: Vec3) -> bool {
+        let ways = Vec3::AXES.into_iter().chain([
+            Vec3::ONE,
+            Vec3::new(-1.0, 1.0, 1.0),
+            Vec3::new(1.0, -1.0, 1.0),
+            Vec3::new(1.0, 1.0, -1.0),
+        ]);
+        ways.flat_map(|way| [way, -way])
+            .all(|way| self.0.intersects_local_ray(&Ray::new(point, way), f32::MAX))
     }
 
     /// The least distance to `other`, which `pose` brings into this one's space, or `within` if that is less.

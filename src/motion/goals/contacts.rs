@@ -130,7 +130,7 @@ pub(super) fn rests(
 }
 
 /// Per frame and from 0 to 1, whether the source kneels, sits, lies or tumbles.
-pub(super) fn down(canonical: &CanonicalMotion, level: f32) -> Vec<f32> {
+pub(crate) fn down(canonical: &CanonicalMotion, level: f32) -> Vec<f32> {
     let limbs = Side::BOTH.map(|side| [Role::LowerLeg(side), Role::LowerArm(side), Role::Hand(side)]);
     let tracks: Vec<&Track> = limbs.as_flattened().iter().map(|&role| canonical.track(role)).collect();
     let is_down = |frame: usize| {

@@ -3,6 +3,7 @@
 mod contacts;
 mod hands;
 
+pub(crate) use self::contacts::down;
 use super::sequence::PoseSequence;
 use crate::body::BodyModel;
 use crate::measure::canonical::CanonicalMotion;
