@@ -20,6 +20,7 @@ const names = [
   'knight.glb',
   'squire.rest.glb',
   'moves.glb',
+  'horse.glb',
   'sword.glb',
   'hit-take-1.wav',
 ];

@@ -175,7 +175,7 @@ impl Footing {
         let touches =
             |frame: usize| self.soles[leg][frame] < TOUCHING && slips[frame].is_finite() && !lying[frame];
         let slow: Vec<_> = timeline.frames().map(|frame| touches(frame) && slips[frame] < RESTS.0).collect();
-        let (down, resting) = (&mut self.stance.down[leg], inner(&slow, 2, 2));
+        let (down, resting) = (&mut self.stance.down[leg], inner(timeline, &slow, 2, 2));
         for run in timeline.runs(&slow).into_iter().filter(|run| run.len() as f32 * timeline.dt() >= RESTS.1)
         {
             run.for_each(|frame| down[frame as usize] |= resting[frame as usize] && slow[frame as usize]);

@@ -37,7 +37,8 @@ impl Stance {
                 let stored =
                     facts.map_or(vec![false; timeline.steps + 1], |facts| footfalls(facts, leg, timeline));
                 // Closing a loop shifts a source's time a little, and a result's own feet are judged by their stillness.
-                let (seen, stored) = (inner(&steps.down[leg.index()], 2, 2), inner(&stored, 1, 2));
+                let (seen, stored) =
+                    (inner(timeline, &steps.down[leg.index()], 2, 2), inner(timeline, &stored, 1, 2));
                 let stands = |step: usize| {
                     support == Support::Floor && step < timeline.steps && (seen[step] || stored[step])
                 };
@@ -82,13 +83,9 @@ fn footfalls(facts: &ClipFacts, leg: Leg, timeline: Timeline) -> Vec<bool> {
     contact
 }
 
-/// Leaves out the frames in which a foot lands and lifts. The ends of the clip are neither.
-pub(super) fn inner(contact: &[bool], landing: usize, lifting: usize) -> Vec<bool> {
-    let last = contact.len().saturating_sub(2);
-    let inside = |frame: usize| {
-        contact[frame.min(last).saturating_sub(landing)..=(frame + lifting).min(last)]
-            .iter()
-            .all(|&down| down)
-    };
-    (0..contact.len()).map(inside).collect()
+/// Leaves out the frames in which a foot lands and lifts. The ends of a clip are neither, unless it loops.
+pub(super) fn inner(timeline: Timeline, contact: &[bool], landing: isize, lifting: isize) -> Vec<bool> {
+    let is_down = |frame: isize| contact[timeline.wrap(frame).min(timeline.steps - 1)];
+    let inside = |frame: isize| (frame - landing..=frame + lifting).all(is_down);
+    timeline.frames().map(|frame| inside(frame.min(timeline.steps - 1) as isize)).collect()
 }

@@ -141,6 +141,7 @@ impl Gait<'_> {
             2 if duty < WALKS && apart(0, 3) + apart(1, 2) < 0.2 => GaitName::Trot,
             2 if duty < WALKS && apart(0, 2) + apart(1, 3) < 0.2 => GaitName::Pace,
             2 => GaitName::Walk,
+            1 if duty < 0.9 * WALKS => GaitName::Run,
             _ if 5 * flight > self.timeline.steps => GaitName::Run,
             _ => GaitName::Walk,
         }

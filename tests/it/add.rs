@@ -139,14 +139,6 @@ fn a_loop_cut_from_raw_mocap_passes_the_seam_and_slide_checks() {
 }
 
 #[test]
-fn a_quadruped_is_pointed_to_graft() {
-    let Some(corpus) = corpus() else { return };
-    let out = TempDir::new().unwrap().path().with_extension("glb");
-    clipwright(corpus, ["add", "khronos/Fox.glb", "mass-bvh/walk.bvh", "-o", out.to_str().unwrap()])
-        .refuses(&["Fox.glb", "graft"]);
-}
-
-#[test]
 fn an_arm_that_reaches_the_floor_swings_past_it_without_a_pop() {
     let Some(corpus) = corpus() else { return };
     let folder = TempDir::new().unwrap();

@@ -6,6 +6,7 @@ mod check;
 mod common;
 mod compare;
 mod contact;
+mod creatures;
 mod damage;
 mod demo;
 mod docs;

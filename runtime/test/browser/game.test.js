@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { createServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { KNIGHT } from '../../example/config.ts';
+import { HORSE, KNIGHT } from '../../example/config.ts';
 import { YARD } from '../../example/course.ts';
+import { clipwright, DEMO } from '../../scripts/demo.js';
 import { launch, open } from '../support/browser.js';
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
@@ -77,6 +79,27 @@ describe('planted feet', () => {
     const least = Math.min(...results.map(({ mean }) => mean));
     await annotate(`least slide ${least.toFixed(2)} cm/s`);
     expect(least).toBeGreaterThan(MOST_SLIDE);
+  });
+});
+
+describe('hooves', () => {
+  const cases = ['walk', 'run'].flatMap((slot) => [0.7, 0.85, 1, 1.15, 1.3].map((share) => [0, slot, share]));
+  const hold = async (config, annotate) => {
+    const results = await scenario('slides', cases, 0, config);
+    await annotate(`worst slide ${Math.max(...results.map(({ mean }) => mean)).toFixed(2)} cm/s`);
+    results.forEach(({ mean }, index) => expect(mean, cases[index].join(' ')).toBeLessThan(MOST_SLIDE));
+  };
+
+  test("of the demo's horse stay put from 0.7 to 1.3 times a gait's speed", ({ annotate }) =>
+    hold(HORSE, annotate));
+
+  test('of a real horse do too', ({ annotate, skip }) => {
+    skip(!process.env.CLIPWRIGHT_CORPUS, 'CLIPWRIGHT_CORPUS names no folder');
+    const horse = join(process.env.CLIPWRIGHT_CORPUS, 'mesh2motion/horse-animations.glb');
+    const clips = { idle: 'Idle', walk: 'Walk', run: 'Run' };
+    const specs = Object.values(clips).map((name) => `${horse}::${name}`);
+    clipwright('add', horse, ...specs, '--replace', '--force', '-o', join(DEMO, 'real-horse.glb'));
+    return hold({ model: `/@fs/${join(DEMO, 'real-horse.glb')}`, clips }, annotate);
   });
 });
 

@@ -9,14 +9,14 @@ import { Robot } from '../../example/robot.ts';
 import { scenery } from '../../example/scenery.ts';
 
 /** For each `[degrees, slot, share]`: the slide at that heading and that share of the slot's own speed. */
-export async function slides(cases, strideError = 0) {
-  const exact = await load(KNIGHT);
+export async function slides(cases, strideError = 0, config = KNIGHT) {
+  const exact = await load(config);
   const stride = (name) => exact.model.facts(exact.model.clip(name)).stride_m * (1 + strideError);
-  const strides = Object.fromEntries(Object.values(KNIGHT.clips).map((name) => [name, stride(name)]));
-  const character = await load({ ...KNIGHT, strides });
+  const strides = Object.fromEntries(Object.values(config.clips).map((name) => [name, stride(name)]));
+  const character = await load({ ...config, strides });
   return cases.map(([degrees, slot, share]) => {
     const unit = character.spawn();
-    const speed = share * exact.speedOf(KNIGHT.clips[slot]);
+    const speed = share * exact.speedOf(config.clips[slot]);
     const facing = (unit.object.rotation.y = 1);
     const heading = facing + MathUtils.degToRad(degrees);
     const clock = new ManualClock((now) => {

@@ -2,7 +2,7 @@
 
 use super::markers::{Keying, Marker, RUNNING};
 use super::{LOW, seat_height};
-use crate::measure::canonical::CanonicalMotion;
+use crate::measure::canonical::{CanonicalMotion, LEG};
 use crate::measure::timeline::Timeline;
 use crate::rig::Leg;
 
@@ -14,6 +14,8 @@ const LONGEST_SKID: f32 = 0.2;
 const HOVER: f32 = 0.2;
 /// A galloping foot only dips to the floor between two keys, and is down from this many seconds of travel above it.
 const BRUSH: f32 = 0.016;
+/// Nor does it stay down while the body goes farther than this many leg lengths, which it could only do crouching.
+const LONGEST_STAY: f32 = 1.1;
 /// m/s
 const WALKING: f32 = 0.8;
 /// Shorter contacts and shorter lifts than these (seconds) are noise.
@@ -61,7 +63,7 @@ pub(super) fn find(
         }
         contact
     };
-    let firm =
+    let mut firm =
         tidy(timeline, when(if is_sloppy_gait { LOW.max(BRUSH * paces[0]) } else { LOW }, &still_speed));
     let skids = when(TOUCHING, &|pace| still_speed(pace).max(SKIDDING * pace.min(RUNNING)));
     let touches = when(TOUCHING, &|_| f32::MAX);
@@ -82,6 +84,17 @@ pub(super) fn find(
             frames.take_while(|&frame| exists && skids[frame]).for_each(|frame| contact[frame] = true);
         }
     }
+    let longest = timeline.steps_in(LONGEST_STAY * LEG / paces[0]).max(2) + 1;
+    for mut stay in timeline.runs(&contact).into_iter().filter(|_| is_sloppy_gait) {
+        let height = |frame: isize| foot.positions[timeline.wrap(frame)].y;
+        while stay.len() > longest {
+            let higher =
+                if height(stay.start) > height(stay.end - 1) { stay.next() } else { stay.next_back() };
+            let frame = timeline.wrap(higher.unwrap_or_default());
+            (contact[frame], firm[frame]) = (false, false);
+        }
+    }
+    timeline.close(&mut firm);
     timeline.close(&mut contact);
     ContactPhases { firm, contact }
 }

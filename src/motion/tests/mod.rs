@@ -2,6 +2,7 @@
 
 mod body;
 mod clips;
+mod creatures;
 mod crooked;
 mod edits;
 mod pieces;
@@ -107,13 +108,13 @@ impl Target {
         let worlds: Vec<_> =
             (0..=(clip.duration() * RATE) as usize).map(|i| self.world(clip, i as f32 / RATE)).collect();
         let (mut sink, mut hover, mut slides) = (0.0_f32, 0.0_f32, Vec::new());
-        for side in Side::BOTH {
-            let points = self.vertices_under(Role::Foot(side));
+        for leg in self.body.plan.legs() {
+            let points = self.vertices_under(leg.foot());
             let posed: Vec<Vec<_>> =
                 worlds.iter().map(|w| points.posed(w).map(|p| self.standard(p.into())).collect()).collect();
             let is_down = |frame: usize| {
                 let time = frame as f32 / RATE;
-                let mut stays = facts.footfalls.iter().filter(|stay| stay.foot == side);
+                let mut stays = facts.footfalls.iter().filter(|stay| stay.leg() == leg);
                 stays.any(|s| {
                     if s.start_s <= s.end_s {
                         (s.start_s..=s.end_s).contains(&time)

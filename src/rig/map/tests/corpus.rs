@@ -3,7 +3,7 @@
 use super::{Overrides, detect, renumbered};
 use crate::formats::Detail;
 use crate::jobs::load::Asset;
-use crate::rig::{Clip, Role, Side};
+use crate::rig::{BodyPlan, Clip, Role, Side};
 use crate::samples::disguise;
 use crate::testing::corpus;
 
@@ -62,20 +62,36 @@ fn humanoids_map_alike_with_names_and_without() {
 }
 
 #[test]
-fn other_creatures_and_bare_meshes_are_refused() {
+fn armless_bodies_and_bare_meshes_are_refused() {
     let Some(corpus) = corpus() else { return };
-    for (file, wanted) in [
-        ("khronos/Fox.glb", "four legs"),
-        ("mesh2motion/fox-animations.glb", "four legs"),
-        ("mesh2motion/horse-animations.glb", "four legs"),
-        ("quaternius-packs/Wolf.glb", "four legs"),
-        ("quaternius-packs/Enemy_Large_Gun.glb", "leftUpperArm"),
-        ("mesh2motion/human-a-pose.glb", "no rig"),
-    ] {
+    for (file, wanted) in
+        [("quaternius-packs/Enemy_Large_Gun.glb", "leftUpperArm"), ("mesh2motion/human-a-pose.glb", "no rig")]
+    {
         for detail in [Detail::Skeleton, Detail::Shape] {
             let character = Asset::open(&corpus.join(file), detail).unwrap().character;
             let error = detect(&character, &[], &Overrides::default()).unwrap_err();
             assert!(error.cause().contains(wanted), "{file}: {error}");
         }
+    }
+}
+
+#[test]
+fn creatures_are_found_with_all_their_legs() {
+    let Some(corpus) = corpus() else { return };
+    for (file, pairs, head, last_foot) in [
+        ("khronos/Fox.glb", 2, "b_Head_05", "b_RightHand_08"),
+        ("mesh2motion/fox-animations.glb", 2, "Head", "Front_Leg_Ankle_R"),
+        ("quaternius-packs/Wolf.glb", 2, "Head", "IKFrontLeg.R"),
+        ("quaternius-packs/Trex.glb", 1, "Head", "BackFoot.R"),
+        ("mesh2motion/spider-animations.glb", 4, "head", "leg_a_tip_r"),
+    ] {
+        let character = Asset::open(&corpus.join(file), Detail::Shape).unwrap().character;
+        let body = detect(&character, &[], &Overrides::default()).unwrap();
+        assert_eq!(body.plan, BodyPlan::Creature { pairs }, "{file}");
+        let foot = body.plan.legs().last().unwrap().foot();
+        assert_eq!(
+            [Role::Head, foot].map(|role| character.skeleton.label(body.roles[&role])),
+            [head, last_foot]
+        );
     }
 }

@@ -1,5 +1,6 @@
 mod bind_poses;
 mod corpus;
+mod creatures;
 mod map_files;
 mod rigs;
 mod shapes;

@@ -172,13 +172,13 @@ fn a_mirror_swaps_the_sides_and_an_uneven_scale_is_refused() {
 }
 
 #[test]
-fn what_is_no_biped_is_refused_with_the_way_out() {
+fn a_bare_dog_is_no_humanoid_and_what_is_neither_is_refused() {
     let dog = Rig::new()
         .chain("root", "a b c d e", [0.0, 0.6, -0.3], [0.0, 0.01, 0.25])
         .chain("a", "*f *g *h", [0.1, 0.55, -0.3], [0.0, -0.26, 0.0])
         .chain("c", "*i *j *k", [0.1, 0.55, 0.25], [0.0, -0.26, 0.0]);
-    let message = refusal(&dog.build().character);
-    assert!(message.contains("four legs") && message.contains("graft"), "{message}");
+    let found = super::detect(&dog.build().character, &[], &super::Overrides::default());
+    assert!(found.map_or_else(|error| error.cause().contains("all fours"), |body| body.plan.is_creature()));
     let armless = Rig::human().without("Shoulder Arm Hand Thumb Index Middle Ring Little");
     assert!(refusal(&armless.build().character).contains("leftUpperArm, rightUpperArm"));
     assert!(refusal(&Character::default()).contains("no rig"));
