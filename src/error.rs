@@ -19,6 +19,7 @@ pub struct Error {
     cause: String,
     help: String,
     kind: Kind,
+    others: Vec<Error>,
 }
 
 /// What code may branch on, since the wording of a message is free to change.
@@ -31,13 +32,28 @@ pub(crate) enum Kind {
     OutputExists,
     /// One name was given to several clips.
     SeveralClips,
+    /// A file has no clip, or none of the name that is asked for.
+    NoClip,
     /// A clip's keys are invalid, in a file that is otherwise whole.
     BrokenKeys,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { file: None, cause: cause.into(), help: help.into(), kind: Kind::Other }
+        Self { file: None, cause: cause.into(), help: help.into(), kind: Kind::Other, others: Vec::new() }
+    }
+
+    /// Fails with all of `errors` at once, each told once, if there are any.
+    pub(crate) fn all(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut distinct = Vec::new();
+        for mut error in errors {
+            let others = std::mem::take(&mut error.others);
+            for error in [error].into_iter().chain(others) {
+                distinct.extend((!distinct.contains(&error)).then_some(error));
+            }
+        }
+        let mut all = distinct.into_iter();
+        all.next().map_or(Ok(()), |first| Err(Self { others: all.collect(), ..first }))
     }
 
     pub(crate) fn of_kind(self, kind: Kind) -> Self {
@@ -51,7 +67,7 @@ impl Error {
     /// Names the file, unless a more specific one is named already.
     pub(crate) fn in_file(mut self, file: impl AsRef<Path>) -> Self {
         self.file.get_or_insert_with(|| file.as_ref().to_owned());
-        self
+        Self { others: self.others.into_iter().map(|other| other.in_file(file.as_ref())).collect(), ..self }
     }
 
     /// The file at fault, where there is one.
@@ -68,6 +84,11 @@ impl Error {
     pub fn help(&self) -> &str {
         &self.help
     }
+
+    /// What else was found to be wrong at the same time, as in a recipe with several mistakes.
+    pub fn others(&self) -> &[Error] {
+        &self.others
+    }
 }
 
 impl fmt::Display for Error {
@@ -75,7 +96,8 @@ impl fmt::Display for Error {
         if let Some(file) = &self.file {
             write!(f, "{}: ", file.display())?;
         }
-        write!(f, "{}\n  help: {}", self.cause, self.help)
+        write!(f, "{}\n  help: {}", self.cause, self.help)?;
+        self.others.iter().try_for_each(|other| write!(f, "\nerror: {other}"))
     }
 }
 

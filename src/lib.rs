@@ -55,7 +55,7 @@ pub use jobs::demo::{DemoOptions, DemoReport, demo};
 pub use jobs::equip::{EquipOptions, EquipReport, EquippedProp, equip};
 pub use jobs::export::{Engine, ExportOptions, ExportReport, ExportedClip, ReadBack, export};
 pub use jobs::graft::{GraftOptions, GraftReport, GraftedClip, graft};
-pub use jobs::init::{InitOptions, InitReport, LeftOut, PlannedClip, init};
+pub use jobs::init::{InitOptions, InitReport, LeftOut, PlannedCharacter, PlannedClip, init};
 pub use jobs::inspect::report::{
     Direction, Duplicate, DuplicateGroup, InspectReport, InspectedClip, InspectedFile, InspectedProp,
     SkeletonGroup, UnreadFile,

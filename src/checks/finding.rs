@@ -10,7 +10,7 @@ pub(crate) enum Finding {
 }
 
 /// One place and time at which a check is at or near its limit.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Flaw {
     pub value: f32,
     pub time_s: f32,

@@ -13,6 +13,7 @@ mod grip;
 mod hinges;
 mod hover;
 mod keys;
+mod known;
 mod leeway;
 mod likeness;
 mod marks;
@@ -49,6 +50,7 @@ mod wrists;
 
 pub(crate) use advice::Job;
 pub(crate) use finding::{Figure, Finding, Flaw};
+pub(crate) use known::Known;
 pub(crate) use marks::marks;
 pub(crate) use mutant::Mutant;
 pub(crate) use partner::Company;

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::known::{Known, Trial};
 use super::report::{CheckResult, Outcome, Proof, ProofOutcome, Reading};
 use super::run::judge;
 use super::{Base, Case, Check, Fault, Measure, Mutant, Origin, Setup, Subject, excuse};
@@ -13,6 +14,7 @@ pub(super) fn proofs<'a>(
     result: &CheckResult,
     subject: &'a Subject<'a>,
     origin: &(dyn Fn(usize) -> Origin<'a> + Sync),
+    known: &[Known],
 ) -> Vec<Proof> {
     let readings = match check.measure {
         Measure::Clip(_) => &result.clips[..],
@@ -35,7 +37,12 @@ pub(super) fn proofs<'a>(
         };
         let mut missed = None;
         for &(index, sound) in group {
-            match trial(check, fault, subject, index, origin(index)) {
+            let tried = match check.measure {
+                Measure::Clip(_) => known[index]
+                    .trial(check.id, fault.name, || trial(check, fault, subject, index, origin(index))),
+                Measure::File(_) => trial(check, fault, subject, index, Origin::Unknown),
+            };
+            match tried {
                 Some((true, figure)) => return proof(ProofOutcome::Caught, sound, figure),
                 Some((false, figure)) => missed = missed.or(Some(proof(ProofOutcome::Blind, sound, figure))),
                 None => {}
@@ -46,14 +53,13 @@ pub(super) fn proofs<'a>(
     trials.into_par_iter().map(prove).collect()
 }
 
-/// Whether the check fails on the fault, and its figure. `None` if the fault changed nothing.
 fn trial<'a>(
     check: &Check,
     fault: &Fault,
     subject: &'a Subject<'a>,
     index: usize,
     origin: Origin<'a>,
-) -> Option<(bool, Option<f32>)> {
+) -> Trial {
     let clips = match check.measure {
         Measure::Clip(_) => &subject.clips[index..=index],
         Measure::File(_) => subject.clips,

@@ -1,6 +1,6 @@
 //! The results of the checks.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What the checks found.
 ///
@@ -48,7 +48,7 @@ pub struct CheckResult {
 }
 
 /// One check on one clip, or on the whole file.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reading {
     /// Only [`Outcome::Pass`] is a pass.
@@ -80,12 +80,11 @@ pub struct Reading {
 }
 
 /// What the figure knew beyond the public fields.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     pub node: Option<usize>,
     pub flaws: Vec<super::Flaw>,
     /// The size of what the note tells of, so that the closing table can give the worst clip.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line prints that table"))]
     pub noted: f32,
     pub is_prop: bool,
     /// The name to give `--ignore`, where the part at fault is a mesh of its own.
@@ -95,7 +94,7 @@ pub(crate) struct Evidence {
 }
 
 /// The four results of a check, from the least to the most serious.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// There is nothing of this kind to judge.
@@ -109,7 +108,7 @@ pub enum Outcome {
 }
 
 /// Where a flaw was before this job.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Excuse {

@@ -12,7 +12,7 @@ use super::penetration::Solids;
 use super::posing::probes;
 use super::report::{CheckResult, Checks, Evidence, Excuse, Outcome, Reading};
 use super::{
-    Blame, Case, Check, Finding, Limit, Measure, Origin, Setup, Subject, advice, excuse, prove, skin,
+    Blame, Case, Check, Finding, Known, Limit, Measure, Origin, Setup, Subject, advice, excuse, prove, skin,
 };
 use crate::formats::criteria::Rule;
 use crate::measure::source_rig::SourceRig;
@@ -39,17 +39,35 @@ impl<'a> Groundwork<'a> {
     }
 
     pub fn run(self, clips: &[Clip], origins: &[Origin]) -> Checks {
+        let known: Vec<_> = clips.iter().map(|_| Known::default()).collect();
+        self.resume(clips, &|index| origins.get(index).copied().unwrap_or_default(), &known)
+    }
+
+    /// Finds only what each clip's `known` lacks, and adds it there. `origin` is asked only for those clips.
+    pub fn resume<'o>(
+        self,
+        clips: &[Clip],
+        origin: &(dyn Fn(usize) -> Origin<'o> + Sync),
+        known: &[Known],
+    ) -> Checks {
         let mut subject = self.0;
         subject.clips = clips;
-        measure_all(&subject, origins)
+        measure_all(&subject, &|index| origin(index), known)
     }
 }
 
-fn measure_all(subject: &Subject, origins: &[Origin]) -> Checks {
+fn measure_all<'a>(
+    subject: &'a Subject<'a>,
+    origin: &(dyn Fn(usize) -> Origin<'a> + Sync),
+    known: &[Known],
+) -> Checks {
     let (setup, clips) = (**subject, subject.clips);
-    let origin = |index: usize| origins.get(index).copied().unwrap_or_default();
-    let sources = source_subjects(&setup, origins);
-    let of_clip = |(index, clip)| read_clip(&Case::new(subject, clip, origin(index)), &sources);
+    let origins: Vec<_> =
+        (0..clips.len()).into_par_iter().filter(|&index| !known[index].is_read()).map(origin).collect();
+    let sources = source_subjects(&setup, &origins);
+    let of_clip = |(index, clip): (usize, _)| {
+        known[index].readings(|| read_clip(&Case::new(subject, clip, origin(index)), &sources))
+    };
     let by_clip: Vec<_> = clips.par_iter().enumerate().with_max_len(1).map(of_clip).collect();
     let mut by_clip: Vec<_> = by_clip.into_iter().map(Vec::into_iter).collect();
 
@@ -66,7 +84,7 @@ fn measure_all(subject: &Subject, origins: &[Origin]) -> Checks {
     let mut checks: Vec<_> = super::all().map(result).collect();
     if setup.prove {
         for (check, result) in super::all().zip(&mut checks) {
-            result.proofs = prove::proofs(check, result, subject, &origin);
+            result.proofs = prove::proofs(check, result, subject, origin, known);
         }
     }
     let mut report = Checks { passed: false, checks };

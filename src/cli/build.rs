@@ -66,7 +66,7 @@ fn verdict(report: &VerifyReport) -> Vec<String> {
     let mut lines: Vec<_> = report.differences.iter().map(line).collect();
     lines.push(match (report.fresh, report.passed) {
         (false, _) => "STALE: run `clipwright build`.".to_owned(),
-        (true, false) => "The files match the report, but that build FAILED: see report.html.".to_owned(),
+        (true, false) => "The files match the report, but that build FAILED: see its page.".to_owned(),
         (true, true) => {
             "Fresh: the recipe, the inputs and the outputs match the report, and that build passed."
                 .to_owned()
@@ -109,8 +109,31 @@ pub(super) fn text(report: &BuildReport, home: &Path) -> Vec<String> {
         });
         lines.extend(step.log.iter().flat_map(|log| log.lines()).map(|line| format!("  | {line}")));
     }
+    lines.extend(report.characters.iter().flat_map(failures));
     lines.extend(report.failures.iter().map(|failure| format!("FAIL {failure}")));
-    let page = home.join(&report.folder).join("report.html");
-    lines.push(format!("{} See {}", if report.passed { "Passed." } else { "FAILED." }, page.display()));
+    lines.push(format!(
+        "{} See {}",
+        if report.passed { "Passed." } else { "FAILED." },
+        home.join(&report.page).display()
+    ));
+    lines
+}
+
+/// A line for each check that fails on a clip or is blind, for the end of a long output.
+fn failures(character: &BuiltCharacter) -> Vec<String> {
+    let (name, mut lines) = (&character.name, Vec::new());
+    for check in &character.checks.checks {
+        let readings = check.clips.iter().chain(check.clips.is_empty().then_some(&check.worst));
+        lines.extend(readings.filter(|reading| reading.blocks()).map(|reading| {
+            let clip = reading.clip.as_ref().map(|clip| format!(", \"{clip}\"")).unwrap_or_default();
+            let figure = reading.figure.map_or("could not be evaluated".to_owned(), |figure| {
+                format!("{figure:.2} {}, limit {}", check.unit, reading.limit)
+            });
+            format!("FAIL {name}{clip}: {} {figure}", check.id)
+        }));
+        lines.extend(
+            check.is_blind().then(|| format!("FAIL {name}: {} was not shown to catch its fault", check.id)),
+        );
+    }
     lines
 }

@@ -9,7 +9,7 @@ use crate::{Checks, ClipFacts, OutputOptions};
 
 #[derive(clap::Args)]
 pub(super) struct OutputArgs {
-    /// The GLB to write
+    /// The GLB to write. A VRM may keep its .vrm, and a .vrma gets only the clips, for any VRM
     #[arg(short = 'o', long = "output", value_name = "OUT.glb")]
     pub path: PathBuf,
     /// Start the name of every new clip with this
@@ -21,12 +21,16 @@ pub(super) struct OutputArgs {
     /// Write only the skeleton and the new clips, with no mesh
     #[arg(long)]
     clips_only: bool,
+    /// Thin, quantise and meshopt-encode the new keys; the game's loader then needs a meshopt decoder
+    #[arg(long)]
+    compress: bool,
 }
 
 impl OutputArgs {
     pub fn options(&self, console: &Console) -> OutputOptions {
         let prefix = self.prefix.clone().unwrap_or_default();
-        OutputOptions { force: console.force, prefix, replace: self.replace, clips_only: self.clips_only }
+        let &Self { replace, clips_only, compress, .. } = self;
+        OutputOptions { force: console.force, prefix, replace, clips_only, compress }
     }
 }
 

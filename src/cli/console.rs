@@ -31,8 +31,12 @@ impl Console {
     pub fn error(&self, error: &Error) {
         terminal::write_error(&format!("error: {}\n", printable(&error.to_string())));
         if self.json {
-            let file = error.file().map(|file| file.to_string_lossy());
-            let fields = serde_json::json!({ "file": file, "cause": error.cause(), "help": error.help() });
+            let fields = |error: &Error| {
+                let file = error.file().map(|file| file.to_string_lossy());
+                serde_json::json!({ "file": file, "cause": error.cause(), "help": error.help() })
+            };
+            let (mut fields, others) = (fields(error), error.others().iter().map(fields));
+            fields["others"] = others.collect();
             self.report(&serde_json::json!({ "error": fields }), |_| Vec::new());
         }
     }

@@ -11,17 +11,18 @@ use crate::{Engine, ExportOptions, ExportReport, Result};
 #[command(after_help = "Examples:
   clipwright export hero.glb -o hero.fbx --for unreal
   clipwright export hero.glb -o hero.fbx --for unreal --split --clip \"Sword*\"
-  clipwright export hero.glb -o hero.plain.glb --for godot")]
+  clipwright export hero.glb -o game/hero.glb --for godot
+  clipwright export hero.glb -o wave.vrma --for vrm --clip wave")]
 pub(super) struct Args {
     /// The character with its clips: GLB, glTF, VRM or FBX
     file: PathBuf,
-    /// The file to write: .fbx for Unreal, .glb for Godot
+    /// The file to write: .fbx for Unreal, .glb for Godot, .vrma for VRM
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The engine that will import it
     #[arg(long = "for", value_name = "ENGINE", ignore_case = true)]
     engine: EngineName,
-    /// Unreal: write only this clip. It may be a glob, and the option may be repeated
+    /// Unreal and VRM: write only this clip. It may be a glob, and the option may be repeated
     #[arg(long = "clip", value_name = "CLIP")]
     clips: Vec<String>,
     /// Unreal: frames per second [default: 60, or 120 for clips keyed at 24 or 120]
@@ -30,14 +31,19 @@ pub(super) struct Args {
     /// Unreal: one file per clip, OUT_CLIP.fbx, beside an OUT.fbx that holds the mesh
     #[arg(long)]
     split: bool,
+    /// Godot: replace OUT.glb.import and the import script too, which --force leaves alone
+    #[arg(long)]
+    replace_import: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum EngineName {
     /// Binary FBX in centimetres, with one root and every node at scale 1
     Unreal,
-    /// A GLB with meshopt, Draco and quantisation decoded
+    /// A GLB with meshopt, Draco and quantisation decoded, and its import settings
     Godot,
+    /// A VRM Animation file, whose clips play on any VRM
+    Vrm,
 }
 
 /// Returns whether every check passed.
@@ -45,8 +51,15 @@ pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
     let engine = match args.engine {
         EngineName::Unreal => Engine::Unreal,
         EngineName::Godot => Engine::Godot,
+        EngineName::Vrm => Engine::Vrm,
     };
-    let options = ExportOptions { clips: args.clips, fps: args.fps, split: args.split, force: console.force };
+    let options = ExportOptions {
+        clips: args.clips,
+        fps: args.fps,
+        split: args.split,
+        replace_import: args.replace_import,
+        force: console.force,
+    };
     let report = crate::export(args.file, args.output, engine, &options)?;
     console.report(&report, lines);
     Ok(report.passed)

@@ -6,23 +6,31 @@ use super::Console;
 use super::console::{notes, table};
 use crate::{InitOptions, InitReport, PlannedClip, Result};
 
-/// Write a recipe for a character and its clips, for `build` to run
+/// Write a recipe for some characters and their clips, for `build` to run
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  clipwright init hero.glb downloads\n  clipwright build")]
+#[command(
+    after_help = "Examples:\n  clipwright init hero.glb downloads\n  clipwright init hero.glb downloads --character orc.glb --character elf.glb\n  clipwright build"
+)]
 pub(super) struct Args {
-    /// The rigged character: GLB, glTF, VRM or FBX
+    /// The rigged character: GLB, glTF, VRM or FBX, or a folder of them
     character: PathBuf,
-    /// FILE[::CLIP][=>NAME], where CLIP may be a glob and FILE a folder
+    /// FILE[::CLIP][=>NAME], where CLIP may be a glob and FILE a folder. A rigged file with no clip is one more character
     #[arg(value_name = "CLIP")]
     clips: Vec<String>,
+    /// One more character, or a folder of them
+    #[arg(long = "character", value_name = "FILE")]
+    characters: Vec<PathBuf>,
     /// The recipe to write [default: clipwright.toml]
     #[arg(short, long, value_name = "RECIPE.toml")]
     output: Option<PathBuf>,
 }
 
 pub(super) fn run(args: Args, console: &Console) -> Result<bool> {
-    let report =
-        crate::init(args.character, &args.clips, &InitOptions { output: args.output, force: console.force })?;
+    let report = crate::init(
+        args.character,
+        &args.clips,
+        &InitOptions { output: args.output, characters: args.characters, force: console.force },
+    )?;
     console.report(&report, text);
     Ok(true)
 }
@@ -42,6 +50,8 @@ fn text(report: &InitReport) -> Vec<String> {
         ]
     };
     let mut lines = table(&report.clips.iter().map(row).collect::<Vec<_>>());
+    let cast = report.characters.iter().filter(|_| report.characters.len() > 1);
+    lines.extend(cast.map(|own| format!("character {}: {}", own.name, own.file)));
     lines.extend(report.left_out.iter().map(|out| format!("left out {}: {}", out.from, out.reason)));
     lines.extend(notes(&report.notes));
     let with =

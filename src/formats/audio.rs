@@ -57,6 +57,7 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<Sound> {
             return Err(Error::new(cause, "cut the hit out of the recording first"));
         }
     }
+    sound.channels.iter_mut().for_each(Vec::shrink_to_fit);
     checked(sound)
 }
 

@@ -16,10 +16,16 @@ use crate::{Error, Result};
 pub(crate) const VERSION: u32 = 1;
 
 /// Where each key is: its byte offset and its line, by its path from the top. An array's keys are its indices.
+/// Then come the paths of the tables that have a mistake in them.
 #[derive(Debug, Default)]
-pub(crate) struct Places(BTreeMap<Vec<String>, (usize, usize)>);
+pub(crate) struct Places(BTreeMap<Vec<String>, (usize, usize)>, Vec<Vec<String>>);
 
 impl Places {
+    /// Whether something was left out of the table at `path`, which then need not make sense.
+    pub fn is_flawed(&self, path: &[&str]) -> bool {
+        self.1.iter().any(|flawed| flawed == path)
+    }
+
     /// Of the longest start of `path` that the file has.
     pub fn of(&self, path: &[&str]) -> (usize, usize) {
         let key = |length: usize| path[..length].iter().map(|part| part.to_string()).collect::<Vec<_>>();
@@ -49,20 +55,33 @@ pub(crate) fn schema<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(bytes: &[u8]) -> Result<(T, Places)> {
+/// Leaves out each key that is wrong, and returns the mistakes beside the rest. It fails if that rest is no recipe.
+pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(bytes: &[u8]) -> Result<(T, Places, Vec<Error>)> {
     let text = text::decode_toml(bytes);
-    let mut reader =
-        Reader { breaks: text.match_indices('\n').map(|(at, _)| at).collect(), positions: Places::default() };
-    let table = DeTable::parse(&text).map_err(|error| reader.malformed(&error))?;
+    let mut reader = Reader {
+        breaks: text.match_indices('\n').map(|(at, _)| at).collect(),
+        positions: Places::default(),
+        errors: Vec::new(),
+    };
+    let (table, broken) = DeTable::parse_recoverable(&text);
+    // What follows a mistake in its line is mostly that same mistake.
+    let mut lines = std::collections::HashSet::new();
+    Error::all(
+        broken
+            .iter()
+            .filter(|error| lines.insert(reader.line_of(error)))
+            .map(|error| reader.malformed(error)),
+    )?;
     let version = table.get_ref().get("version").and_then(|version| version.get_ref().as_integer());
     if let Some(version) = version.filter(|version| version.as_str().parse() != Ok(VERSION)) {
         let cause = format!("the recipe is version {version}, and only {VERSION} can be read");
         return Err(Error::new(cause, "update clipwright"));
     }
-    reader.table(table.get_ref(), &schema::<T>(), &mut Vec::new(), 1)?;
-    let recipe =
-        T::deserialize(toml::de::Deserializer::from(table)).map_err(|error| reader.malformed(&error))?;
-    Ok((recipe, reader.positions))
+    let sound = reader.table(table.get_ref(), &schema::<T>(), &mut Vec::new(), 1).unwrap_or_default();
+    match T::deserialize(toml::de::Deserializer::from(Spanned::new(table.span(), sound))) {
+        Ok(recipe) => Ok((recipe, reader.positions, reader.errors)),
+        Err(error) => Error::all(reader.errors.clone()).and(Err(reader.malformed(&error))),
+    }
 }
 
 /// A top-level string, from a file that may be broken elsewhere.
@@ -76,11 +95,16 @@ struct Reader {
     /// The offset of each line's end.
     breaks: Vec<usize>,
     positions: Places,
+    errors: Vec<Error>,
 }
 
 impl Reader {
     fn line(&self, offset: usize) -> usize {
         self.breaks.partition_point(|&end| end < offset) + 1
+    }
+
+    fn line_of(&self, error: &toml::de::Error) -> usize {
+        self.line(error.span().map_or(0, |span| span.start))
     }
 
     fn malformed(&self, error: &toml::de::Error) -> Error {
@@ -92,62 +116,74 @@ impl Reader {
         } else {
             "a recipe is TOML: text goes in \"straight quotes\", and a number is written like 1.5"
         };
-        at_line(self.line(error.span().map_or(0, |span| span.start)), message, help)
+        at_line(self.line_of(error), message, help)
     }
 
-    fn table(&mut self, table: &DeTable, schema: &Value, path: &mut Vec<String>, line: usize) -> Result<()> {
-        let mut entries: Vec<_> = table.iter().collect();
+    /// The table without what is wrong in it. `None` if it then lacks a key that it needs.
+    fn table<'i>(
+        &mut self,
+        table: &DeTable<'i>,
+        schema: &Value,
+        path: &mut Vec<String>,
+        line: usize,
+    ) -> Option<DeTable<'i>> {
+        let (mut entries, mut sound): (Vec<_>, _) = (table.iter().collect(), DeTable::new());
         entries.sort_by_key(|(key, _)| key.span().start);
         for (key, value) in entries {
             let (name, offset) = (key.get_ref().as_ref(), key.span().start);
             let inner = schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
             if *inner == false {
-                return Err(unknown(self.line(offset), name, schema, path));
+                self.errors.push(unknown(self.line(offset), name, schema, path));
+            } else if let Some(value) = self.value(name.to_owned(), offset, value, inner, path) {
+                sound.insert(key.clone(), value);
             }
-            self.value(name.to_owned(), offset, value, inner, path)?;
         }
-        match words(&schema["required"]).find(|key| !table.contains_key(*key)) {
-            Some(key) => {
-                let help = schema["properties"][key]["description"].as_str().unwrap_or_default();
-                let owner =
-                    if path.is_empty() { "the recipe".to_owned() } else { format!("`{}`", path.join(".")) };
-                Err(at_line(line, &format!("{owner} has no `{key}`"), format!("add it. {help}")))
-            }
-            None => Ok(()),
+        let missing = words(&schema["required"]).find(|key| !sound.contains_key(*key));
+        if sound.len() < table.len() {
+            self.positions.1.push(path.clone());
+        } else if let Some(key) = missing {
+            let help = schema["properties"][key]["description"].as_str().unwrap_or_default();
+            let owner =
+                if path.is_empty() { "the recipe".to_owned() } else { format!("`{}`", path.join(".")) };
+            self.errors.push(at_line(line, &format!("{owner} has no `{key}`"), format!("add it. {help}")));
         }
+        missing.is_none().then_some(sound)
     }
 
-    fn value(
+    fn value<'i>(
         &mut self,
         key: String,
         offset: usize,
-        value: &Spanned<DeValue>,
+        spanned: &Spanned<DeValue<'i>>,
         schema: &Value,
         path: &mut Vec<String>,
-    ) -> Result<()> {
+    ) -> Option<Spanned<DeValue<'i>>> {
         let line = self.line(offset);
         path.push(key);
         self.positions.0.insert(path.clone(), (offset, line));
-        let (value, forms) = (value.get_ref(), forms(schema));
-        let Some(form) = forms.iter().find(|form| fits(value, form)) else {
-            let wanted: Vec<_> = forms.iter().flat_map(|form| describe(form)).collect();
-            let cause = match value.as_str() {
-                Some(text) => format!("`{}` cannot be \"{text}\"", path.join(".")),
-                None => format!("`{}` cannot be this {}", path.join("."), value.type_str()),
-            };
-            return Err(at_line(line, &cause, format!("make it {}", wanted.join(" or "))));
-        };
-        match value {
-            DeValue::Table(table) => self.table(table, form, path, line)?,
-            DeValue::Array(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    self.value(index.to_string(), item.span().start, item, &form["items"], path)?;
-                }
+        let (value, forms) = (spanned.get_ref(), forms(schema));
+        let sound = match (value, forms.iter().find(|form| fits(value, form))) {
+            (_, None) => {
+                let wanted: Vec<_> = forms.iter().flat_map(|form| describe(form)).collect();
+                let cause = match value.as_str() {
+                    Some(text) => format!("`{}` cannot be \"{text}\"", path.join(".")),
+                    None => format!("`{}` cannot be this {}", path.join("."), value.type_str()),
+                };
+                self.errors.push(at_line(line, &cause, format!("make it {}", wanted.join(" or "))));
+                None
             }
-            _ => {}
-        }
+            (DeValue::Table(table), Some(form)) => self.table(table, form, path, line).map(DeValue::Table),
+            (DeValue::Array(items), Some(form)) => {
+                let item = |(index, item): (usize, &Spanned<_>)| {
+                    self.value(index.to_string(), item.span().start, item, &form["items"], path)
+                };
+                let items: Vec<_> = items.iter().enumerate().map(item).collect();
+                items.into_iter().collect::<Option<_>>().map(DeValue::Array)
+            }
+            _ => Some(value.clone()),
+        };
         path.pop();
-        Ok(())
+        sound.map(|value| Spanned::new(spanned.span(), value))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::load::Asset;
 use super::map::Maps;
 use super::nodes::{ignored_meshes, node_names};
-use super::output::{append, check_glb_output, name_clips};
+use super::output::{append, check_glb_output, check_kind, name_clips};
 use crate::checks::{self, Company, Origin, Setup};
 use crate::formats::Detail;
 use crate::formats::criteria::Criteria;
@@ -120,9 +120,12 @@ impl Troupe {
     }
 
     /// Refuses outputs that are in the way, or are among the characters or the other `inputs`.
-    pub fn check_outputs(&self, force: bool, inputs: &[&Path]) -> Result<()> {
+    pub fn check_outputs(&self, options: &OutputOptions, inputs: &[&Path]) -> Result<()> {
         let all = || self.0.iter().map(|member| member.base.path.as_path()).chain(inputs.iter().copied());
-        self.0.iter().try_for_each(|member| check_glb_output(&member.output, force, all()))
+        self.0.iter().try_for_each(|member| {
+            check_glb_output(&member.output, options.force, all())?;
+            check_kind(&member.base, &member.output, options).map(drop)
+        })
     }
 
     /// The name of each member's clip, once it is known to be free.
@@ -132,6 +135,13 @@ impl Troupe {
             name_clips(&member.base, &mut named, options).map(|()| std::mem::take(&mut named[0].name))
         };
         self.0.iter().zip(["", SUFFIX]).map(name).collect()
+    }
+
+    /// [`OutputOptions::settle`] for each member's clip.
+    pub fn settle(&self, clips: &mut [Clip], options: &OutputOptions) {
+        for (member, clip) in self.0.iter().zip(clips.chunks_mut(1)) {
+            options.settle(&member.base.character, Some(&member.body), clip);
+        }
     }
 
     /// Checks each member's clip beside the other's. `hidden` lists each one's meshes that do not count.
@@ -173,7 +183,13 @@ impl Troupe {
         for members in self.0.chunk_by(|a, b| a.output == b.output) {
             let own = rest.split_off(..members.len()).unwrap_or_default();
             notes.extend(members[0].base.notes.iter().cloned());
-            notes.extend(append(&members[0].base, own, &members[0].output, options)?);
+            notes.extend(append(
+                (&members[0].base, Some(&members[0].body)),
+                own,
+                &[],
+                &members[0].output,
+                options,
+            )?);
         }
         Ok(notes)
     }

@@ -17,6 +17,7 @@ use crate::checks::{self, Company, Job, Setup};
 use crate::formats::Detail;
 use crate::measure::posture::lies;
 use crate::measure::stride::{Stride, Strider};
+use crate::motion::down;
 use crate::motion::ride::Rider;
 use crate::motion::ride::mount::Mount;
 use crate::rig::partner::{self, Partner, Stand};
@@ -134,6 +135,7 @@ fn run(rider: &Path, mount: &str, output: &Path, options: &RideOptions) -> Resul
         options.seat.as_deref(),
     )?;
     name_clips(&base, &mut clips, &options.output)?;
+    options.output.settle(&base.character, Some(&body), &mut clips);
     if let Some(file) = &options.criteria {
         let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
         criteria.verify(&names, &node_names(&base.character)).map_err(|error| error.in_file(file))?;
@@ -147,7 +149,13 @@ fn run(rider: &Path, mount: &str, output: &Path, options: &RideOptions) -> Resul
         ..Setup::new(&base.character, Some(&body))
     };
     let checks = checks::run(setup, &clips, &[]);
-    notes.extend(base.notes.iter().cloned().chain(append(&base, &clips, output, &options.output)?));
+    notes.extend(base.notes.iter().cloned().chain(append(
+        (&base, Some(&body)),
+        &clips,
+        &[],
+        output,
+        &options.output,
+    )?));
     let clip = |(clip, mount_clip): (Clip, String)| RideClip {
         duration_s: clip.duration(),
         name: clip.name,
@@ -173,6 +181,7 @@ pub(crate) struct Steed<'a> {
     pub gaits: &'a [Clip],
 }
 
+#[derive(Serialize, serde::Deserialize)]
 pub(crate) struct Seated {
     pub clips: Vec<Clip>,
     /// The name of the mount's clip for each.
@@ -238,13 +247,12 @@ impl Steed<'_> {
             self.gaits.par_iter().map(|gait| (gait, strider.measure(gait))).partition(
                 |(_, Stride { canonical, .. })| {
                     !canonical.timeline.frames().any(|frame| lies(canonical, frame))
+                        && down(canonical, canonical.floors[0]).iter().any(|&down| down < 0.5)
                 },
             );
-        notes.extend(
-            fallen.iter().map(|(gait, _)| {
-                format!("\"{}\" is left out: the mount falls or rolls over in it", gait.name)
-            }),
-        );
+        notes.extend(fallen.iter().map(|(gait, _)| {
+            format!("\"{}\" is left out: the mount lies, falls or rolls over in it", gait.name)
+        }));
         if upright.is_empty() {
             return Err(refuse(
                 "it stays on its feet in none of these clips",

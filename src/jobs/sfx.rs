@@ -14,6 +14,8 @@ use crate::{Error, Result};
 
 const RANK_NAME: &str = "rank.wav";
 const MAX_RANK: usize = 200;
+/// In a rank, which is a minute of stereo at 48 kHz, and in all its voices.
+const MAX_RANK_SAMPLES: [f32; 2] = [5.76e6, 2e8];
 
 /// The options of [`sfx`].
 #[derive(Debug, Clone, Default)]
@@ -130,6 +132,7 @@ pub(crate) fn prepare_sounds(raw: SoundFiles, rank: Option<usize>) -> Result<(Sf
     let mut names: Vec<_> = sounds.iter().filter_map(|sound: &SoundReport| sound.output.clone()).collect();
     let mut finished: Vec<Sound> = finished.into_iter().flatten().collect();
     let passed = finished.len() == sounds.len();
+    rank.map_or(Ok(()), |voices| check_rank(&finished, &sounds, voices))?;
     let rank = rank.filter(|_| !finished.is_empty()).map(|voices| {
         finished.push(edit::rank(&finished, voices));
         names.push(RANK_NAME.into());
@@ -169,6 +172,21 @@ fn check_request(raw: &SoundFiles, rank: Option<usize>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// `finished` has a sound for each take that is not silent.
+fn check_rank(finished: &[Sound], takes: &[SoundReport], voices: usize) -> Result<()> {
+    let (rate, width) = edit::finest(finished);
+    let most = MAX_RANK_SAMPLES[0].min(MAX_RANK_SAMPLES[1] / voices as f32) / rate as f32 / width as f32;
+    let mut heard = takes.iter().filter(|take| take.output.is_some()).zip(finished);
+    heard.find(|(_, sound)| sound.seconds(sound.frames()) > most).map_or(Ok(()), |(take, sound)| {
+        let cause = format!(
+            "it lasts {:.0} s, and a rank of {voices} is layered from hits of up to {most:.1} s",
+            sound.seconds(sound.frames())
+        );
+        Err(Error::new(cause, "cut the hit out of the recording first, or ask for no rank")
+            .in_file(&take.source))
+    })
 }
 
 /// The report on a take, and its prepared copy unless it is silent.

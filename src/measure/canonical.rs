@@ -184,13 +184,17 @@ impl CanonicalMotion {
         let (along, weight) = ends.iter().fold((0.0, 1e-6), |(along, weight), [gap, out, on]| {
             (along + gap.dot(out.midpoint(*on)), weight + out.midpoint(*on).length_squared())
         });
+        // An animal's cycle is keyed on a few poses, and what is missing between two is no straight line.
+        let slack = if self.plan.is_creature() { LONGEST_SEAM } else { 0.0 };
         let fits = |missing: &f32| {
             let rise = |frame: usize| (self.pelvis(frame + 1).y - self.pelvis(frame).y).abs() / dt;
             (self.pelvis(0).y - self.pelvis(last).y).abs()
                 < SEAM_HEIGHT + 0.5 * LONGEST_SEAM * rise(0).max(rise(last - 1))
                 && ends.iter().all(|[gap, out, on]| {
                     gap.distance(out.midpoint(*on) * *missing)
-                        < SEAM_DEGREES.to_radians() + missing * out.distance(*on)
+                        < SEAM_DEGREES.to_radians()
+                            + missing * out.distance(*on)
+                            + slack * out.length().max(on.length())
                 })
         };
         [(along / weight).clamp(0.0, LONGEST_SEAM), 0.0].into_iter().find(fits)

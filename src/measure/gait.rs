@@ -17,8 +17,8 @@ const SHORTEST_STEP: f32 = 0.12;
 const SHORTEST_SWING: f32 = 0.4;
 /// Feet that land closer together in time than this (seconds) are jumping, not stepping.
 const TOGETHER: f32 = 0.08;
-/// In a walk, each foot is down for this fraction of the time or more.
-const WALKS: f32 = 0.5;
+/// In a walk each foot is down for more of the time than the first fraction, and on two legs the second.
+const WALKS: [f32; 2] = [0.57, 0.45];
 
 /// Whether covering that much ground is travel, rather than a shift of weight.
 pub(crate) fn goes_somewhere(covered: Vec3, timeline: Timeline, leg_length: f32) -> bool {
@@ -138,10 +138,10 @@ impl Gait<'_> {
         let flight = frames().filter(|&frame| self.contact.iter().all(|own| !own[frame])).count();
         match self.plan.pairs() {
             2 if apart(0, 1) + apart(2, 3) < 0.7 => GaitName::Gallop,
-            2 if duty < WALKS && apart(0, 3) + apart(1, 2) < 0.2 => GaitName::Trot,
-            2 if duty < WALKS && apart(0, 2) + apart(1, 3) < 0.2 => GaitName::Pace,
+            2 if duty < WALKS[0] && apart(0, 3) + apart(1, 2) < 0.2 => GaitName::Trot,
+            2 if duty < WALKS[0] && apart(0, 2) + apart(1, 3) < 0.2 => GaitName::Pace,
             2 => GaitName::Walk,
-            1 if duty < 0.9 * WALKS => GaitName::Run,
+            1 if duty < WALKS[1] => GaitName::Run,
             _ if 5 * flight > self.timeline.steps => GaitName::Run,
             _ => GaitName::Walk,
         }

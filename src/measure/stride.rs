@@ -1,5 +1,7 @@
 //! The stride of a clip on its own character, read from the soles as an engine skins them.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 
@@ -19,6 +21,8 @@ const AGREES: f32 = 0.25;
 const ON_FLOOR: f32 = 0.002;
 /// Soles are followed at this many times 60 Hz, since a runner's foot rolls from heel to toe in a few frames.
 const FINER: usize = 2;
+/// Of a longer take, only this many standing steps are looked at, from all over it.
+const MOST_STEPS: usize = 4000;
 
 /// Measures the clips of one body.
 pub(crate) struct Strider<'a> {
@@ -106,8 +110,8 @@ impl<'a> Strider<'a> {
 /// The steps of a clip in which a foot stands firmly. Velocities are in the motion's space.
 struct Stances<'a> {
     soles: &'a [Sole],
-    /// Per frame, in body space.
-    worlds: Vec<Vec<Affine3A>>,
+    /// By frame, at both ends of each step, in body space.
+    worlds: BTreeMap<usize, Vec<Affine3A>>,
     /// Leg, step and the sole's level.
     steps: Vec<(usize, usize, f32)>,
     /// From a step's shift in body space to a velocity.
@@ -122,21 +126,23 @@ impl<'a> Stances<'a> {
         let (mut sampler, mut pose) = (Sampler::only(clip, &nodes), skeleton.rest_pose());
         let timeline = Timeline { steps: FINER * canonical.timeline.steps, ..canonical.timeline };
         let used = nodes.iter().max().map_or(0, |last| last + 1);
-        let posed = |frame: usize| {
+        let mut posed = |frame: usize| {
             let mut world = vec![Affine3A::IDENTITY; used];
             sampler.sample(timeline.time(frame), &mut pose);
             skeleton.update_world(&nodes, &pose, &mut world);
             nodes.iter().for_each(|&node| world[node] = to_body * world[node]);
             world
         };
-        let worlds: Vec<_> = timeline.frames().map(posed).collect();
         let all = (0..soles.len()).flat_map(|leg| (0..timeline.steps).map(move |step| (leg, step)));
         let firm = all.filter(|&(leg, step)| ground.firm[leg][step / FINER..][..2] == [true; 2]);
+        let firm = firm.clone().step_by(firm.count().div_ceil(MOST_STEPS).max(1));
+        let frames: BTreeSet<_> = firm.clone().flat_map(|(_, step)| [step, step + 1]).collect();
+        let worlds: BTreeMap<_, _> = frames.into_iter().map(|frame| (frame, posed(frame))).collect();
         let mut steps: Vec<_> =
-            firm.map(|(leg, step)| (leg, step, soles[leg].level(&worlds[step]))).collect();
+            firm.map(|(leg, step)| (leg, step, soles[leg].level(&worlds[&step]))).collect();
         // Where the soles lie exactly on the floor, they tell better than the joints when a foot is down.
         let on_floor = |&(leg, step, level): &(usize, usize, f32)| {
-            level.abs() < ON_FLOOR && soles[leg].level(&worlds[step + 1]).abs() < ON_FLOOR
+            level.abs() < ON_FLOOR && soles[leg].level(&worlds[&(step + 1)]).abs() < ON_FLOOR
         };
         let exact: Vec<_> = steps.iter().copied().filter(on_floor).collect();
         if 2 * exact.len() > steps.len() {
@@ -149,7 +155,7 @@ impl<'a> Stances<'a> {
     /// Per standing step, how fast the sole slides over a ground of this velocity.
     fn slips(&self, ground: Vec3) -> impl Iterator<Item = Vec3> {
         self.steps.iter().map(move |&(leg, step, level)| {
-            self.soles[leg].slip(level, &self.worlds[step], &self.worlds[step + 1], ground / self.rate)
+            self.soles[leg].slip(level, &self.worlds[&step], &self.worlds[&(step + 1)], ground / self.rate)
                 * self.rate
         })
     }

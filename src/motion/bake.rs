@@ -12,9 +12,9 @@ use crate::rig::rotations::rotation_of;
 use crate::rig::{Bone, Channel, Interpolation, Property, slerp};
 
 /// How far dropping keys may move any vertex, in metres of a 1.8 m body. Each joint on the way to it gets a part.
-const BODY_ERROR: f32 = 0.002;
+pub(super) const BODY_ERROR: f32 = 0.002;
 /// A planted foot gets far less, because an error that comes and goes is a slide.
-const FOOT_ERROR: f32 = 0.0004;
+pub(super) const FOOT_ERROR: f32 = 0.0004;
 
 /// Every clip from one baker keys the same channels, since some engines keep a stale pose on the others.
 pub(crate) struct Baker<'a> {

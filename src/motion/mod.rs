@@ -1,6 +1,7 @@
 //! Pure functions that make and change motion. No I/O.
 
 pub(crate) mod bake;
+pub(crate) mod compress;
 pub(crate) mod contact;
 pub(crate) mod edit;
 mod fingers;
@@ -19,6 +20,7 @@ pub(crate) mod secondary;
 pub(crate) mod sequence;
 pub(crate) mod spring;
 mod stride;
+pub(crate) mod t_pose;
 #[cfg(test)]
 mod tests;
 

@@ -74,6 +74,7 @@ pub(crate) struct Request<'a> {
     pub grips_with_both: bool,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Retargeted {
     pub clip: Clip,
     /// Each with its time in seconds.
@@ -204,6 +205,7 @@ impl<'a> Retargeter<'a> {
             name: name.to_owned(),
             channels: self.baker.bake(sequence, exact),
             facts: Some(sequence.facts(self.target_rig)),
+            ..Clip::default()
         }
     }
 }

@@ -1,10 +1,14 @@
-//! Canvases to PNG and GIF files.
+//! Canvases to PNG, JPEG and GIF files.
 
 use glam::IVec3;
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Color, FAINT, GROUND, INK, PAPER, RED, SIDES};
 use crate::{Error, Result};
+
+const JPEG_QUALITY: u8 = 66;
+/// The frames of a GIF that are drawn side by side hold no more than this.
+const PIXELS_AT_ONCE: usize = 8_000_000;
 
 fn failed(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("the picture could not be encoded: {cause}"), "try a smaller --size")
@@ -22,11 +26,30 @@ pub(super) fn png(canvas: &Canvas) -> Result<Vec<u8>> {
     Ok(file)
 }
 
+/// For a page that holds many pictures.
+pub(super) fn jpeg(canvas: &Canvas) -> Result<Vec<u8>> {
+    let (mut file, [width, height]) = (Vec::new(), [canvas.width, canvas.height].map(|side| side as u16));
+    let encoder = jpeg_encoder::Encoder::new(&mut file, JPEG_QUALITY);
+    encoder
+        .encode(canvas.pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgb)
+        .map_err(failed)?;
+    Ok(file)
+}
+
 /// Every frame shares one palette, so that colours do not flicker.
-pub(super) fn gif(frames: usize, frame_cs: u16, draw: impl Fn(usize) -> Canvas + Sync) -> Result<Vec<u8>> {
-    let samples: Vec<_> = [0, frames / 3, 2 * frames / 3].into_par_iter().map(&draw).collect();
-    let (width, height) = (samples[0].width as u16, samples[0].height as u16);
-    let palette = palette(&samples);
+pub(super) fn gif(
+    frames: usize,
+    frame_cs: u16,
+    size: (usize, usize),
+    draw: impl Fn(usize) -> Canvas + Sync,
+) -> Result<Vec<u8>> {
+    let (width, height, at_once) =
+        (size.0 as u16, size.1 as u16, (PIXELS_AT_ONCE / (size.0 * size.1)).max(1));
+    let sample = |&frame: &usize| colours(&draw(frame));
+    let sampled = [0, frames / 3, 2 * frames / 3];
+    let palette = palette(
+        sampled.chunks(at_once).flat_map(|some| some.par_iter().flat_map_iter(sample).collect::<Vec<_>>()),
+    );
     let nearest = nearest_entries(&palette);
     let encode = |frame: usize| {
         let indices: Vec<_> = draw(frame).pixels.iter().map(|&color| nearest[bin(color)]).collect();
@@ -37,7 +60,9 @@ pub(super) fn gif(frames: usize, frame_cs: u16, draw: impl Fn(usize) -> Canvas +
     };
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, palette.as_flattened()).map_err(failed)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
-    for frame in (0..frames).into_par_iter().map(encode).collect::<Vec<_>>() {
+    let batch =
+        |first: usize| (first..frames.min(first + at_once)).into_par_iter().map(encode).collect::<Vec<_>>();
+    for frame in (0..frames).step_by(at_once).flat_map(batch) {
         encoder.write_lzw_pre_encoded_frame(&frame).map_err(failed)?;
     }
     encoder.into_inner().map_err(failed)
@@ -46,11 +71,14 @@ pub(super) fn gif(frames: usize, frame_cs: u16, draw: impl Fn(usize) -> Canvas +
 /// Colours that keep their exact value, whether or not the sampled frames hold them.
 const FIXED: [Color; 7] = [PAPER, GROUND, INK, FAINT, RED, SIDES[0], SIDES[1]];
 
-fn palette(samples: &[Canvas]) -> Vec<Color> {
-    let drawn: Vec<_> =
-        samples.iter().flat_map(|s| &s.pixels).filter(|color| !FIXED.contains(color)).collect();
-    let few: Vec<_> =
-        drawn.iter().step_by(drawn.len() / 30_000 + 1).copied().chain(&FIXED).copied().collect();
+/// A sample of those that are not fixed.
+fn colours(canvas: &Canvas) -> Vec<Color> {
+    let drawn = || canvas.pixels.iter().copied().filter(|color| !FIXED.contains(color));
+    drawn().step_by(drawn().count() / 10_000 + 1).collect()
+}
+
+fn palette(sample: impl Iterator<Item = Color>) -> Vec<Color> {
+    let few: Vec<_> = sample.chain(FIXED).collect();
     let learned =
         gif::Frame::from_rgb_speed(few.len() as u16, 1, few.as_flattened(), 2).palette.unwrap_or_default();
     let learned = learned.as_chunks().0;

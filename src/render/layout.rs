@@ -15,7 +15,8 @@ const MAX_COLUMNS: usize = 8;
 /// Browsers refuse taller pictures.
 const MAX_SIDE_PX: usize = 32_000;
 const MAX_SHEET_PIXELS: usize = 80_000_000;
-/// Over all frames.
+/// In one frame, and over all.
+const MAX_FRAME_PIXELS: usize = 30_000_000;
 const MAX_ANIMATION_PIXELS: usize = 1_000_000_000;
 /// A GIF counts time in hundredths of a second. Longer clips get longer frames.
 const FRAME_CS: f32 = 4.0;
@@ -62,7 +63,7 @@ impl Layout {
 }
 
 pub(crate) struct Picture {
-    /// A PNG or GIF file.
+    /// A PNG, JPEG or GIF file.
     pub bytes: Vec<u8>,
     pub width: usize,
     pub height: usize,
@@ -116,7 +117,7 @@ impl Grid {
     fn check(&self, frames: usize, most_pixels: usize) -> Result<()> {
         let (width, height) = self.size;
         if height <= MAX_SIDE_PX
-            && width * height <= MAX_SHEET_PIXELS
+            && width * height <= if frames > 1 { MAX_FRAME_PIXELS } else { MAX_SHEET_PIXELS }
             && width * height * frames <= most_pixels
         {
             return Ok(());
@@ -165,6 +166,15 @@ fn balanced(count: usize, most: usize) -> usize {
 /// A PNG of at least one strip. Where poses wrap, every strip shows its first poses before any shows its
 /// next, so that the same moments stay above one another.
 pub(crate) fn sheet(strips: &[Strip], layout: &Layout) -> Result<Picture> {
+    sheet_as(strips, layout, encode::png)
+}
+
+/// [`sheet`] as a JPEG, which is a tenth of the size.
+pub(crate) fn preview(strips: &[Strip], layout: &Layout) -> Result<Picture> {
+    sheet_as(strips, layout, encode::jpeg)
+}
+
+fn sheet_as(strips: &[Strip], layout: &Layout, encode: fn(&Canvas) -> Result<Vec<u8>>) -> Result<Picture> {
     let times: Vec<_> = strips.iter().map(|strip| layout.times(strip)).collect();
     let poses = times[0].len();
     let framing = frame(strips, times, &layout.views, layout.size);
@@ -176,7 +186,7 @@ pub(crate) fn sheet(strips: &[Strip], layout: &Layout) -> Result<Picture> {
     let grid = Grid::new(&framing, panels.len(), columns, layout.views.len());
     grid.check(1, MAX_SHEET_PIXELS)?;
     let page = grid.draw(&panels, strips, &framing, &layout.views);
-    Ok(Picture::new(encode::png(&page)?, grid.size, strips, &framing))
+    Ok(Picture::new(encode(&page)?, grid.size, strips, &framing))
 }
 
 /// A looping GIF of at least one strip, side by side. It lasts as long as the longest, and the others repeat.
@@ -196,5 +206,5 @@ pub(crate) fn animation(strips: &[Strip], layout: &Layout) -> Result<Picture> {
             (0..strips.len()).map(|strip| Panel { strip, poses: frame..frame + 1 }).collect();
         grid.draw(&panels, strips, &framing, &layout.views)
     };
-    Ok(Picture::new(encode::gif(frames, frame_cs as u16, draw)?, grid.size, strips, &framing))
+    Ok(Picture::new(encode::gif(frames, frame_cs as u16, grid.size, draw)?, grid.size, strips, &framing))
 }

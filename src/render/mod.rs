@@ -19,7 +19,7 @@ mod texture;
 mod view;
 
 pub(crate) use figure::Figure;
-pub(crate) use layout::{Layout, Moments, Picture, animation, sheet};
+pub(crate) use layout::{Layout, Moments, Picture, animation, preview, sheet};
 pub(crate) use pair::together;
 pub(crate) use strip::{Fault, Focus, Line, Strip};
 pub use view::View;

@@ -38,7 +38,7 @@ fn glide(from: Vec3, to: Vec3) -> Clip {
         times: [0.0, 1.0].into(),
         values,
     };
-    Clip { name: "glide".into(), channels: vec![channel], facts: None }
+    Clip { name: "glide".into(), channels: vec![channel], facts: None, ..Clip::default() }
 }
 
 fn small(moments: Moments) -> Layout {

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 use super::Transform;
 use super::facts::ClipFacts;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Property {
     Translation,
     Rotation,
@@ -16,7 +17,7 @@ pub(crate) enum Property {
     Weights,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Interpolation {
     Step,
     Linear,
@@ -25,7 +26,7 @@ pub(crate) enum Interpolation {
 }
 
 /// Readers guarantee at least one key, finite numbers, rising times and whole keys in `values`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Channel {
     pub node: usize,
     pub property: Property,
@@ -36,12 +37,14 @@ pub(crate) struct Channel {
     pub values: Vec<f32>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Clip {
     pub name: String,
     pub channels: Vec<Channel>,
     /// What `extras.clipwright` holds, or is to hold.
     pub facts: Option<ClipFacts>,
+    /// Of a compressed clip, per channel: the quantised words that its values decode from, if it has any.
+    pub packed: Vec<Vec<u32>>,
 }
 
 impl Clip {
@@ -61,6 +64,18 @@ impl Channel {
     /// Numbers in one value.
     pub fn width(&self) -> usize {
         self.values.len() / self.times.len() / if self.interpolation == Interpolation::Cubic { 3 } else { 1 }
+    }
+
+    /// A translation or a unit rotation at each of these rising times.
+    pub fn sampled(&self, times: &[f32]) -> Vec<Vec4> {
+        let (width, mut key) = (self.width(), 0);
+        let sample = |&time: &f32| {
+            let mut value = [0.0; 4];
+            key = self.key_at(time, key);
+            self.evaluate(key, time, &mut value[..width]);
+            if width == 4 { unit(Quat::from_array(value)).into() } else { Vec4::from(value) }
+        };
+        times.iter().map(sample).collect()
     }
 
     /// The key at or before `time`, searched from the key `hint`.

@@ -102,7 +102,7 @@ impl Footfall {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum GaitName {
-    /// Left and right take turns, and each foot is down for half the time or more.
+    /// Left and right take turns, and each foot is down for over half the time.
     Walk,
     /// Diagonal feet land together.
     Trot,

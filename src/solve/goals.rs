@@ -1,6 +1,7 @@
 //! What the solver is asked for, and what it says that it has missed.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Motion;
 use crate::body::target_rig::{ModelPose, TargetRig};
@@ -109,7 +110,7 @@ pub(crate) struct Reach {
 }
 
 /// A constraint that the solution misses, at its worst.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Unmet {
     pub term: Term,
     pub node: usize,
@@ -118,7 +119,7 @@ pub(crate) struct Unmet {
     pub by: f32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Term {
     /// It is above the floor that it should touch.
     Pin,

@@ -12,6 +12,8 @@ const FADE_IN: f32 = 0.0004;
 const FADE_OUT: f32 = 0.005;
 /// A drilled rank strikes within this many seconds.
 const RANK_SPREAD: f32 = 0.055;
+const LOBES: usize = 3;
+const PHASES: usize = 2048;
 
 /// Takes away a constant offset, which would hide the onset and click at both ends.
 pub(crate) fn centre(sound: &mut Sound) {
@@ -45,8 +47,7 @@ pub(crate) fn finished(sound: &Sound, onset: usize) -> Sound {
 /// `voices` hits at once, each a little later, softer and off pitch, so that they do not fuse into one.
 /// The finished `variants` take turns, and there must be one.
 pub(crate) fn rank(variants: &[Sound], voices: usize) -> Sound {
-    let rate = variants.iter().map(|variant| variant.rate).max().unwrap_or(1);
-    let width = variants.iter().map(|variant| variant.channels.len()).max().unwrap_or(1);
+    let ((rate, width), kernel) = (finest(variants), lanczos());
     let mut mix = Sound { rate, channels: vec![Vec::new(); width] };
     let mut dice = Dice(0);
     for (voice, variant) in variants.iter().cycle().take(voices).enumerate() {
@@ -60,22 +61,37 @@ pub(crate) fn rank(variants: &[Sound], voices: usize) -> Sound {
         for (out, channel) in mix.channels.iter_mut().zip(variant.channels.iter().cycle()) {
             out.resize(out.len().max(delay + frames), 0.0);
             for (frame, out) in out[delay..delay + frames].iter_mut().enumerate() {
-                *out += gain * between_samples(channel, frame as f64 * step);
+                *out += gain * between_samples(&kernel, channel, frame as f64 * step);
             }
         }
     }
     finished(&mix, listen::onsets(&mix).first().copied().unwrap_or(0))
 }
 
-/// Lanczos interpolation, which keeps the treble that a straight line would dull.
-fn between_samples(samples: &[f32], position: f64) -> f32 {
-    const LOBES: usize = 3;
-    let near =
-        (position as usize + 1).saturating_sub(LOBES)..samples.len().min(position as usize + LOBES + 1);
+/// The highest rate and the most channels, which a mix gets.
+pub(crate) fn finest(variants: &[Sound]) -> (u32, usize) {
+    variants
+        .iter()
+        .fold((1, 1), |(rate, width), sound| (rate.max(sound.rate), width.max(sound.channels.len())))
+}
+
+/// For each phase between two samples, the weights of those round it. They keep the treble that a straight line dulls.
+fn lanczos() -> Vec<[f32; 2 * LOBES]> {
     let weight = |x: f32| {
         if x.abs() < 1e-4 { 1.0 } else { LOBES as f32 * x.sin() * (x / LOBES as f32).sin() / (x * x) }
     };
-    near.map(|index| samples[index] * weight(PI * (position - index as f64) as f32)).sum()
+    let taps = |phase: usize| {
+        std::array::from_fn(|tap| {
+            weight(PI * (phase as f32 / PHASES as f32 + LOBES as f32 - 1.0 - tap as f32))
+        })
+    };
+    (0..PHASES).map(taps).collect()
+}
+
+fn between_samples(kernel: &[[f32; 2 * LOBES]], samples: &[f32], position: f64) -> f32 {
+    let fixed = (position * PHASES as f64) as usize;
+    let sample = |tap: usize| samples.get((fixed / PHASES + 1 + tap).wrapping_sub(LOBES)).unwrap_or(&0.0);
+    kernel[fixed % PHASES].iter().enumerate().map(|(tap, weight)| weight * sample(tap)).sum()
 }
 
 #[cfg(test)]

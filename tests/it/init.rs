@@ -76,7 +76,8 @@ fn turns_attacks_hits_and_deaths_are_named_by_what_they_do_and_reach_the_config(
         "clips = [\"idle\", \"slash\", \"hit*\", \"turn-*\"]\nignore = [\"bone_4*\"]\nslots.turnRight = \"turn-left\"\n#",
     );
     fs::write(project.at("clipwright.toml"), &recipe).unwrap();
-    let built = project.build(&["--json"]).exits(0).json();
+    let built = project.build(&["--json"]).exits(1).json();
+    assert!(built["failures"][0].as_str().unwrap().contains("`turnRight` empty"));
     assert_eq!(built["characters"][0]["slots"], json!({"idle": "idle", "turnLeft": "turn-left"}));
     let config = fs::read_to_string(project.at("build/hero.config.ts")).unwrap();
     for wanted in [

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { Files } from '../tools/host.js';
-import { lock } from './lock.js';
+import { isAlive, lock } from './lock.js';
 import { fromSystem, IS_WINDOWS, toSystem } from './paths.js';
 
 /** Node reads and writes less than 2 GB at a time. */
@@ -39,7 +39,8 @@ export const disk: Files = {
   write(path, replace, bytes) {
     const target = toSystem(path);
     // Beside its target, so that the rename stays on one volume.
-    const temporary = `${dirname(target)}/.clipwright-${randomBytes(4).toString('hex')}`;
+    const temporary = `${dirname(target)}/.clipwright-${randomBytes(4).toString('hex')}.partial-${process.pid}`;
+    sweep(dirname(target));
     const file = fs.openSync(temporary, 'wx');
     try {
       try {
@@ -62,6 +63,14 @@ export const disk: Files = {
     return handle;
   },
 };
+
+/** Removes what killed runs were writing. */
+function sweep(folder: string): void {
+  for (const name of fs.readdirSync(folder)) {
+    const pid = /^\.clipwright-\w+\.partial-(\d+)$/.exec(name)?.[1];
+    if (pid && !isAlive(Number(pid))) fs.rmSync(`${folder}/${name}`, { force: true });
+  }
+}
 
 /** A link is refused where its name is taken. A volume without links has only the test before the rename. */
 function nameIfFree(temporary: string, target: string): void {

@@ -33,7 +33,7 @@ export function lock(path: string): () => void {
   }
 }
 
-function isAlive(id: number): boolean {
+export function isAlive(id: number): boolean {
   try {
     return process.kill(id, 0);
   } catch (error) {

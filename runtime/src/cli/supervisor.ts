@@ -1,8 +1,9 @@
 // Reads a step from standard input, runs it with both its streams on standard error, and prints how it ended.
 
-import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { json } from 'node:stream/consumers';
+// Node's own finds only an .exe on Windows, and npm is a .cmd there.
+import spawn from 'cross-spawn';
 import killTree from 'tree-kill';
 import type { Ending, Step } from '../tools/host.js';
 

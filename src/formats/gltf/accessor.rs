@@ -59,7 +59,7 @@ enum Shape {
 pub(super) struct Accessor {
     pub buffer_view: Option<usize>,
     #[serde(default)]
-    byte_offset: usize,
+    pub byte_offset: usize,
     pub component_type: Component,
     #[serde(default)]
     pub normalized: bool,

@@ -202,7 +202,7 @@ impl Document {
             let cause = format!("{label}: the rotation of {name} is all zeros, as in an unfinished download");
             return Err(damaged(cause).of_kind(Kind::BrokenKeys));
         }
-        Ok(Clip { facts: facts(animation.extras, &label)?, name, channels })
+        Ok(Clip { facts: facts(animation.extras, &label)?, name, channels, ..Clip::default() })
     }
 
     fn times(&self, accessor: usize, label: &str, budget: &Budget) -> Result<Arc<[f32]>> {

@@ -72,6 +72,14 @@ impl View {
     pub fn compressed(&self) -> Option<&Compressed> {
         self.extensions.khr.as_ref().or(self.extensions.ext.as_ref())
     }
+
+    /// The buffer, offset and length of the bytes that the file holds for it.
+    pub fn stored(&self) -> (usize, usize, usize) {
+        match self.compressed() {
+            Some(source) => (source.buffer, source.byte_offset, source.byte_length),
+            None => (self.buffer, self.byte_offset, self.byte_length),
+        }
+    }
 }
 
 impl Document {
@@ -104,6 +112,11 @@ impl Document {
     /// The extensions that the file says it uses.
     pub fn extensions(&self) -> Vec<String> {
         self.json.member("extensionsUsed").ok().flatten().unwrap_or_default()
+    }
+
+    /// Those without which it cannot be loaded.
+    pub fn required_extensions(&self) -> Vec<String> {
+        self.json.member("extensionsRequired").ok().flatten().unwrap_or_default()
     }
 
     /// Whether this is a GLB whose first buffer, if it has any, is its binary chunk.

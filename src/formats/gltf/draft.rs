@@ -36,6 +36,18 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Adds a name to a list of extensions that lacks it.
+    pub fn declare(&mut self, list: &'a str, name: &str) {
+        let mut names: Vec<String> = match self.members.get(list) {
+            Some(Member::Whole(text)) => serde_json::from_str(text).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        if names.iter().all(|known| known != name) {
+            names.push(name.to_owned());
+            self.set(list, Some(names.into()));
+        }
+    }
+
     pub fn count(&self, list: &str) -> usize {
         if let Some(Member::List(items)) = self.members.get(list) { items.len() } else { 0 }
     }

@@ -1,18 +1,17 @@
-//! Clips as animations: keys made valid, and stored once however often they repeat.
+//! Clips as animations, with their keys made valid.
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::hash::{Hash, Hasher};
 
-use foldhash::{HashMap, HashMapExt};
 use glam::Vec4;
+use indexmap::IndexSet;
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::accessor::all_finite;
 use super::animation::fault;
-use super::draft::{Draft, float_bytes, shape};
 use super::json::Object;
+use super::store::{Kind, Store, Track};
 use crate::rig::{Channel, Clip, Interpolation, Property};
 use crate::{Error, Result};
 
@@ -35,39 +34,6 @@ pub(super) fn separate(times: &mut [f32]) {
     }
 }
 
-/// The contents of one accessor.
-struct Track<'a> {
-    numbers: Cow<'a, [f32]>,
-    /// 0 for times, which need bounds and so are never shared with values.
-    width: usize,
-    /// Worked out in parallel, ahead of the serial search for repeats.
-    hash: u64,
-}
-
-impl<'a> Track<'a> {
-    fn new(numbers: Cow<'a, [f32]>, width: usize) -> Self {
-        let mix = |hash: u64, bits: u64| (hash.rotate_left(23) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let hash = numbers.iter().fold(width as u64 + 1, |hash, number| mix(hash, number.to_bits().into()));
-        Self { numbers, width, hash }
-    }
-}
-
-impl Hash for Track<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.hash);
-    }
-}
-
-impl PartialEq for Track<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.width == other.width
-            && bytemuck::cast_slice::<f32, u32>(&self.numbers)
-                == bytemuck::cast_slice::<f32, u32>(&other.numbers)
-    }
-}
-
-impl Eq for Track<'_> {}
-
 /// A channel ready to be stored.
 struct Keys<'a> {
     channel: &'a Channel,
@@ -77,8 +43,8 @@ struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    /// `delay` is added to every time.
-    fn of(channel: &'a Channel, delay: f32) -> Self {
+    /// `delay` is added to every time. `packed` stands for the values, unless it is empty.
+    fn of(channel: &'a Channel, packed: &'a [u32], delay: f32) -> Self {
         let mut times = Cow::from(&*channel.times);
         if delay > 0.0 || !times.is_sorted_by(|a, b| a < b) {
             times.to_mut().iter_mut().for_each(|time| *time += delay);
@@ -90,11 +56,17 @@ impl<'a> Keys<'a> {
             interpolation = Interpolation::Step;
             values = channel.values[channel.width()..2 * channel.width()].into();
         }
-        if channel.property == Property::Rotation {
-            tidy_rotations(&mut values, interpolation);
-        }
-        let width = if channel.property == Property::Weights { 1 } else { channel.width() };
-        Self { channel, interpolation, times: Track::new(times, 0), values: Track::new(values, width) }
+        let values = match (channel.property, packed) {
+            (Property::Rotation, []) => {
+                tidy_rotations(&mut values, interpolation);
+                Track::of_floats(Kind::Floats(4), values)
+            }
+            (Property::Weights, _) => Track::of_floats(Kind::Floats(1), values),
+            (_, []) => Track::of_floats(Kind::Floats(3), values),
+            (Property::Rotation, _) => Track::new(Kind::Rotations, packed.into()),
+            _ => Track::new(Kind::Vectors, packed.into()),
+        };
+        Self { channel, interpolation, times: Track::of_floats(Kind::Times, times), values }
     }
 }
 
@@ -141,89 +113,57 @@ fn prepare(clip: &Clip, nodes: usize) -> Result<Vec<Keys<'_>>> {
     }
     // glTF has no time before 0.
     let delay = (-clip.start()).max(0.0);
-    Ok(clip.channels.iter().map(|channel| Keys::of(channel, delay)).collect())
+    let packed = clip.packed.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
+    Ok(clip.channels.iter().zip(packed).map(|(channel, packed)| Keys::of(channel, packed, delay)).collect())
 }
 
-/// Stores the clips' keys in one new view, and returns each clip's animation as JSON text.
+/// Stores the clips' keys, and returns each clip's animation as JSON text. The file has so many `nodes`.
 /// `extras` holds, for as many clips as it has entries, the JSON that their facts are to join.
-pub(super) fn animations(
-    draft: &mut Draft,
-    clips: &[Clip],
+pub(super) fn animations<'a>(
+    store: &mut Store<'a>,
+    nodes: usize,
+    clips: &'a [Clip],
     extras: &[Option<String>],
 ) -> Result<Vec<String>> {
-    if clips.is_empty() {
-        return Ok(Vec::new());
-    }
-    let nodes = draft.count("nodes");
     let prepared: Vec<_> = clips.par_iter().map(|clip| prepare(clip, nodes)).collect();
-    let prepared = prepared.into_iter().collect::<Result<Vec<_>>>()?;
-
-    let (view, first) = (draft.count("bufferViews"), draft.count("accessors"));
-    let mut known: HashMap<&Track, usize> = HashMap::with_capacity(prepared.iter().map(Vec::len).sum());
-    let (mut tracks, mut length) = (Vec::new(), 0);
-    let mut accessor = |track| {
-        *known.entry(track).or_insert_with(|| {
-            tracks.push((track, length));
-            length += size_of_val(&*track.numbers);
-            first + tracks.len() - 1
-        })
+    let mut stored = |Keys { channel, interpolation, times, values }| {
+        (channel, (store.add(times), store.add(values), interpolation))
     };
-    let samplers: Vec<Vec<_>> = prepared
-        .iter()
-        .map(|clip| clip.iter().map(|keys| [accessor(&keys.times), accessor(&keys.values)]).collect())
-        .collect();
-
-    draft.push("bufferViews", json!({ "buffer": 0, "byteOffset": draft.end(), "byteLength": length }));
-    let mut bytes = Vec::with_capacity(length);
-    for (track, _) in &tracks {
-        if cfg!(target_endian = "little") {
-            bytes.extend_from_slice(bytemuck::cast_slice(&track.numbers));
-        } else {
-            bytes.extend(float_bytes(&track.numbers));
-        }
-    }
-    draft.store(bytes);
-    let accessors = tracks.par_iter().map(|&(track, offset)| accessor_json(track, view, offset).into());
-    draft.list("accessors").extend(accessors.collect::<Vec<Cow<str>>>());
+    let samplers = prepared.into_iter().map(|keys| Ok(keys?.into_iter().map(&mut stored).collect()));
+    let samplers: Vec<Vec<_>> = samplers.collect::<Result<_>>()?;
     let animation = |index: usize| {
-        let extras = extras.get(index).and_then(Option::as_deref);
-        animation_json(&clips[index], &prepared[index], &samplers[index], extras)
+        animation_json(&clips[index], &samplers[index], extras.get(index).and_then(Option::as_deref))
     };
     Ok((0..clips.len()).into_par_iter().map(animation).collect())
 }
 
-fn accessor_json(track: &Track, view: usize, offset: usize) -> String {
-    let width = track.width.max(1);
-    let (count, shape) = (track.numbers.len() / width, shape(width));
-    let mut text = String::with_capacity(144);
-    let _ = write!(
-        text,
-        r#"{{"bufferView":{view},"byteOffset":{offset},"componentType":5126,"count":{count},"type":"{shape}""#
-    );
-    if track.width == 0 {
-        // As doubles, the bounds equal the stored floats in any reader.
-        let [min, max] = [0, count - 1].map(|key| Value::from(f64::from(track.numbers[key])));
-        let _ = write!(text, r#","min":[{min}],"max":[{max}]"#);
-    }
-    text + "}"
-}
+/// The accessors of the times and the values, and how they are blended.
+type Sampler = (usize, usize, Interpolation);
 
-fn animation_json(clip: &Clip, keys: &[Keys], accessors: &[[usize; 2]], extras: Option<&str>) -> String {
-    let (mut channels, mut samplers) = (String::new(), String::new());
-    for (index, (keys, [input, output])) in keys.iter().zip(accessors).enumerate() {
-        let comma = if index > 0 { "," } else { "" };
-        let (node, path) = (keys.channel.node, path(keys.channel.property));
-        let interpolation = match keys.interpolation {
-            Interpolation::Step => "STEP",
-            Interpolation::Linear => "LINEAR",
-            Interpolation::Cubic => "CUBICSPLINE",
+/// Channels with the same keys share a sampler, and nothing is written that is glTF's default.
+fn animation_json(clip: &Clip, keys: &[(&Channel, Sampler)], extras: Option<&str>) -> String {
+    let (mut channels, mut samplers, mut known) = (String::new(), String::new(), IndexSet::new());
+    let comma = |list: &String| if list.is_empty() { "" } else { "," };
+    for &(channel, (input, output, interpolation)) in keys {
+        let interpolation = match interpolation {
+            Interpolation::Step => r#","interpolation":"STEP""#,
+            Interpolation::Linear => "",
+            Interpolation::Cubic => r#","interpolation":"CUBICSPLINE""#,
         };
-        let _ =
-            write!(channels, r#"{comma}{{"sampler":{index},"target":{{"node":{node},"path":"{path}"}}}}"#);
+        let ((index, is_new), node, path) =
+            (known.insert_full((input, output, interpolation)), channel.node, path(channel.property));
         let _ = write!(
-            samplers,
-            r#"{comma}{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#
+            channels,
+            r#"{}{{"sampler":{index},"target":{{"node":{node},"path":"{path}"}}}}"#,
+            comma(&channels)
         );
+        if is_new {
+            let _ = write!(
+                samplers,
+                r#"{}{{"input":{input},"output":{output}{interpolation}}}"#,
+                comma(&samplers)
+            );
+        }
     }
     let extras = match &clip.facts {
         None => extras.map(str::to_owned),

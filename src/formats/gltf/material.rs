@@ -11,7 +11,7 @@ use crate::Result;
 use crate::formats::Neighbours;
 use crate::rig::{Character, Image, Material};
 
-/// How a material's base colour texture lies on a mesh.
+/// How a material's base colour texture lies on a mesh, or without one, the first other texture that it has.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mapping {
     /// The `n` of `TEXCOORD_n`.
@@ -59,6 +59,14 @@ impl Document {
                 base_color: Vec4::deserialize(color).unwrap_or(Vec4::ONE),
                 image: image.map(|image| images.insert_full(image).0),
             });
+            let others = [
+                &json["normalTexture"],
+                &json["emissiveTexture"],
+                &metal["metallicRoughnessTexture"],
+                &json["occlusionTexture"],
+            ];
+            let texture =
+                [texture].into_iter().chain(others).find(|slot| slot.is_object()).unwrap_or(texture);
             let moved = &texture["extensions"]["KHR_texture_transform"];
             mappings.push(Mapping {
                 set: index(&moved["texCoord"]).or(index(&texture["texCoord"])).unwrap_or(0),

@@ -9,7 +9,7 @@ use crate::Result;
 
 pub(super) const EXTENSIONS: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Compressed {
     pub buffer: usize,
@@ -21,6 +21,12 @@ pub(super) struct Compressed {
     mode: Mode,
     #[serde(default)]
     filter: Filter,
+}
+
+impl Compressed {
+    pub fn unfiltered(self) -> Self {
+        Self { filter: Filter::None, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -23,19 +23,23 @@ mod reweigh;
 mod scan;
 mod scene;
 mod spring_bones;
+mod store;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod uri;
 mod verify;
+mod vrma;
 mod write;
 
 pub(crate) use append::{Addition, append};
 pub(crate) use attach::{Attachment, attach};
 pub(crate) use container::Glb;
 pub(crate) use document::Document;
-pub(crate) use plain::plain;
+pub(crate) use plain::{DECODED, plain};
 pub(crate) use reweigh::with_weights;
 pub(crate) use verify::broken_promises;
+pub(crate) use vrma::{Vrm, new_vrma};
 pub(crate) use write::{can_embed, new_glb, write_glb};
 
 use crate::Error;

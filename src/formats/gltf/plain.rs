@@ -19,7 +19,7 @@ use super::{Document, Glb, draco, meshopt, pack};
 use crate::Result;
 use crate::formats::Neighbours;
 
-const DECODED: [&str; 4] =
+pub(crate) const DECODED: [&str; 4] =
     [meshopt::EXTENSIONS[0], meshopt::EXTENSIONS[1], draco::EXTENSION, "KHR_mesh_quantization"];
 
 /// The new data of an accessor.

@@ -214,6 +214,7 @@ impl Document {
         let declared =
             |(name, bone): &(String, &Value)| Some((Role::parse(name)?, bone["node"].as_u64()? as usize));
         let mut roles: Vec<_> = bones.iter().filter_map(declared).collect();
+        roles.retain(|(role, _)| Role::all().any(|human| human == *role));
         roles.sort();
         roles.dedup_by_key(|(role, _)| *role);
         match roles.iter().find(|(_, node)| *node >= self.json.count("nodes")) {

@@ -14,6 +14,7 @@ use super::document::{View, json_text};
 use super::json::{Json, Member};
 use super::material::ImageJson;
 use super::scene::NodeJson;
+use super::tail::Tail;
 use super::{Document, damaged, meshopt, uri};
 use crate::Result;
 use crate::formats::Neighbours;
@@ -27,7 +28,8 @@ const EXTENSIONS: [&str; 2] = ["extensionsUsed", "extensionsRequired"];
 
 /// One sentence for each promise of appending that `written` breaks, and none if it keeps them all.
 ///
-/// Animations named in `replaced` may differ. `neighbours` are the base's. The binary data is streamed,
+/// Animations named in `replaced` may differ, and the keys that shared a tail with them may have moved.
+/// `neighbours` are the base's. The binary data is streamed,
 /// so that a large file is never in memory twice. It is an error if `written` is no GLB at all.
 pub(crate) fn broken_promises(
     base: &Document,
@@ -42,10 +44,12 @@ pub(crate) fn broken_promises(
     read.map_err(|error| damaged(format!("it cannot be read: {error}")))?;
     let json = Json::parse(json_text(text))?;
     let bin = layout.bin.unwrap_or_default();
-    let mut pair = Pair { base, json: &json, file: written, bin, replaced, neighbours, animated: None };
+    let tail = Tail::of(base, replaced);
+    let mut pair = Pair { base, json: &json, file: written, bin, replaced, tail, neighbours, animated: None };
 
     let mut broken = Vec::new();
     let original = if base.is_packed() { base.bin() } else { base.buffer(0).unwrap_or_default() };
+    let original = tail.map_or(original, |tail| &original[..tail.bytes]);
     if let Some(at) = pair.first_difference(pair.bin.clone(), original) {
         broken.push(format!("the original binary data is changed or cut short at byte {at}"));
     }
@@ -55,6 +59,7 @@ pub(crate) fn broken_promises(
     }
     broken.extend(pair.changed_members());
     broken.extend(pair.misplaced_views());
+    broken.extend(pair.changed_keys()?);
     Ok(broken)
 }
 
@@ -65,6 +70,8 @@ struct Pair<'a, R> {
     file: &'a mut R,
     bin: Range<usize>,
     replaced: &'a [String],
+    /// Of the base, where it may have been written anew.
+    tail: Option<Tail>,
     neighbours: Neighbours<'a>,
     /// The nodes that its animations move, found when first needed.
     animated: Option<HashSet<usize>>,
@@ -109,6 +116,16 @@ impl<R: Read + Seek> Pair<'_, R> {
         buffer == 0 && length == expected.len() && self.first_difference(within, expected).is_none()
     }
 
+    /// How many objects of one of the base's lists must stay.
+    fn kept(&self, list: &str) -> usize {
+        let shortened = self.tail.iter().flat_map(Tail::lists).find(|(own, _)| *own == list);
+        shortened.map_or(self.base.json.count(list), |(_, length)| length)
+    }
+
+    fn new_views(&self) -> Range<usize> {
+        self.kept("bufferViews")..self.json.count("bufferViews")
+    }
+
     fn may_grow(&self, list: &str) -> bool {
         let mut new = self.base.json.count("nodes")..self.json.count("nodes");
         let is_prop = |node| {
@@ -117,7 +134,10 @@ impl<R: Read + Seek> Pair<'_, R> {
                 .and_then(|json: NodeJson| json.equipment())
                 .is_ok_and(|e| e.is_some())
         };
+        let is_compressed =
+            |view| self.json.get("bufferViews", view).is_ok_and(|view: View| view.compressed().is_some());
         GROWING.contains(&list)
+            || EXTENSIONS.contains(&list) && self.new_views().any(is_compressed)
             || (OF_PROPS.contains(&list) || EXTENSIONS.contains(&list)) && !new.is_empty() && new.all(is_prop)
     }
 
@@ -129,7 +149,7 @@ impl<R: Read + Seek> Pair<'_, R> {
             let new = written.iter().position(|(other, _)| *other == key).map(|at| written.swap_remove(at).1);
             match (old, new) {
                 (Member::List(old), Some(Member::List(new))) => {
-                    broken.extend(self.changed_list(key, &old, &new))
+                    broken.extend(self.changed_list(key, &old[..self.kept(key)], &new))
                 }
                 (Member::Whole(old), Some(Member::Whole(new))) if same(old, new, &[]) => {}
                 (Member::Whole(old), Some(Member::Whole(new)))
@@ -176,6 +196,8 @@ impl<R: Read + Seek> Pair<'_, R> {
             "animations" => {
                 let name = self.base.json.name(list, index);
                 name == self.json.name(list, index) && name.is_some_and(|name| self.replaced.contains(&name))
+                    || self.tail.is_some_and(|tail| tail.holds(self.base, index))
+                        && same(old, new, &["samplers"])
             }
             "nodes" => {
                 let (before, after): (NodeJson, NodeJson) =
@@ -207,13 +229,9 @@ impl<R: Read + Seek> Pair<'_, R> {
         let inner = |key| meshopt::EXTENSIONS.map(|name| format!("/extensions/{name}/{key}"));
         let inner = [inner("buffer"), inner("byteOffset")];
         let positions = inner.as_flattened().iter().map(String::as_str).chain(["buffer", "byteOffset"]);
-        let stored = |view: View| match view.compressed() {
-            Some(source) => (source.buffer, source.byte_offset, source.byte_length),
-            None => (view.buffer, view.byte_offset, view.byte_length),
-        };
-        let (buffer, offset, length) = stored(self.base.json.get("bufferViews", index)?);
+        let (buffer, offset, length) = self.base.json.get::<View>("bufferViews", index)?.stored();
         let data = self.base.buffer(buffer).and_then(|data| data.get(offset..)?.get(..length));
-        let place = stored(self.json.get("bufferViews", index)?);
+        let place = self.json.get::<View>("bufferViews", index)?.stored();
         Ok(same(old, new, &positions.collect::<Vec<_>>()) && data.is_some_and(|data| self.holds(place, data)))
     }
 
@@ -241,12 +259,36 @@ impl<R: Read + Seek> Pair<'_, R> {
                 self.bin.len()
             ));
         }
-        let is_plain = |view: View| {
-            let inside = view.byte_offset.saturating_add(view.byte_length) <= declared;
-            view.buffer == 0 && inside && view.byte_stride.is_none() && view.compressed().is_none()
+        let is_inside = |view: View| {
+            let (buffer, offset, length) = view.stored();
+            buffer == 0 && offset.saturating_add(length) <= declared && view.byte_stride.is_none()
         };
-        let mut new = self.base.json.count("bufferViews")..self.json.count("bufferViews");
-        let misplaced = new.find(|&index| !self.json.get("bufferViews", index).is_ok_and(is_plain))?;
-        Some(format!("the new bufferViews[{misplaced}] is not a plain view inside buffer 0"))
+        let misplaced =
+            self.new_views().find(|&index| !self.json.get("bufferViews", index).is_ok_and(is_inside))?;
+        Some(format!("the new bufferViews[{misplaced}] has a stride, or is not inside buffer 0"))
+    }
+
+    /// Keys that have moved are decoded from both files, for which the written one is read whole.
+    fn changed_keys(&mut self) -> Result<Option<String>> {
+        let names = self.base.clip_names();
+        let has_moved = |&index: &usize| {
+            !self.replaced.contains(&names[index])
+                && self.tail.is_some_and(|tail| tail.holds(self.base, index))
+        };
+        let moved: Vec<_> = (0..names.len()).filter(has_moved).collect();
+        if moved.is_empty() {
+            return Ok(None);
+        }
+        let mut bytes = Vec::new();
+        let read = self.file.rewind().and_then(|()| self.file.read_to_end(&mut bytes));
+        read.map_err(|error| damaged(format!("it cannot be read: {error}")))?;
+        let written = Document::parse(bytes, self.neighbours)?;
+        let differs = |&index: &usize| {
+            index >= written.json.count("animations") || self.base.clip(index) != written.clip(index)
+        };
+        Ok(moved
+            .into_iter()
+            .find(differs)
+            .map(|index| format!("the keys of \"{}\" are changed", names[index])))
     }
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::accessor::Component;
 use super::draft::{Draft, INDICES, VERTICES, float_bytes, set_bounds};
 use super::json::Object;
+use super::store::Store;
 use super::{Glb, keys, material};
 use crate::Result;
 use crate::rig::{Character, Clip, Influence, Mesh, Transform};
@@ -23,11 +24,22 @@ pub(crate) fn new_glb<'a>(
     clips: &[Clip],
     extras: &[Option<String>],
 ) -> Result<Glb<'a>> {
+    draft_with(character, clips, extras)?.finish(&[])
+}
+
+pub(super) fn draft_with<'a>(
+    character: &'a Character,
+    clips: &[Clip],
+    extras: &[Option<String>],
+) -> Result<Draft<'a>> {
     let mut draft = draft_of(character)?;
-    for animation in keys::animations(&mut draft, clips, extras)? {
+    let mut store = Store::after(&draft);
+    let animations = keys::animations(&mut store, draft.count("nodes"), clips, extras)?;
+    store.write(&mut draft)?;
+    for animation in animations {
         draft.push("animations", animation);
     }
-    draft.finish(&[])
+    Ok(draft)
 }
 
 fn draft_of(character: &Character) -> Result<Draft<'_>> {

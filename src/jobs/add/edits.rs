@@ -44,7 +44,7 @@ pub struct Edits {
 }
 
 /// A motion, edited but for its speed. That is changed after planting, which judges feet at their natural pace.
-pub(super) struct Edited {
+pub(crate) struct Edited {
     pub canonical: CanonicalMotion,
     /// The seconds that it is to last.
     pub duration: f32,

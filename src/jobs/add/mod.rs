@@ -6,7 +6,7 @@ mod pair;
 mod progress;
 mod sources;
 mod target;
-mod unmet;
+pub(crate) mod unmet;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -18,7 +18,7 @@ use super::graft::same_skeleton;
 use super::load::Asset;
 use super::map::{self, MapReport, Maps};
 use super::nodes::{ignored_meshes, node_names};
-use super::output::{append, check_glb_output, check_output, name_clips, write_file};
+use super::output::{append, check_glb_output, check_kind, check_output, name_clips, write_file};
 use super::rig::Rig;
 use crate::checks::{Groundwork, Setup};
 use crate::formats::Detail;
@@ -202,6 +202,7 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     // Named first, so that a clash is reported before the work is done.
     let mut named: Vec<_> =
         picks.iter().map(|pick| Clip { name: pick.clip.name.clone(), ..Clip::default() }).collect();
+    check_kind(base, output, &options.output)?;
     name_clips(base, &mut named, &options.output)?;
     if let Some(file) = &options.criteria {
         let names: Vec<_> = named.iter().map(|clip| clip.name.as_str()).collect();
@@ -209,7 +210,8 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
     }
 
     let convert::Converted { mut clips, notes, source_rigs } =
-        convert::convert(target, &retargeter, &sources, |_| &options.edits, options)?;
+        convert::convert(target, &retargeter, &sources, options)?;
+    options.output.settle(&base.character, Some(body), &mut clips);
     clips.iter_mut().zip(named).for_each(|(clip, named)| clip.name = named.name);
     let origins: Vec<_> =
         (0..picks.len()).map(|pick| convert::origin(&sources, &source_rigs, pick, &options.edits)).collect();
@@ -226,7 +228,7 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &AddOptions) 
             ));
         }
     }
-    notes.extend(append(base, &clips, output, &options.output)?);
+    notes.extend(append((base, Some(body)), &clips, &[], output, &options.output)?);
     let mapped: Vec<_> = assets.iter().zip(&sources.bodies).collect();
     if let Some(path) = &options.save_map {
         write_file(path, map::render((base, body), &mapped).as_bytes(), force)?;

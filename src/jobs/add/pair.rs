@@ -40,7 +40,7 @@ pub(super) fn run(
     let sources = [Sources::one(specs, options)?, Sources::one(std::slice::from_ref(theirs), options)?];
     let files = sources.each_ref().map(|sources| sources.selection.assets[0].path.as_path());
     (0..2).try_for_each(|at| sources[at].suit(&troupe.0[at].body))?;
-    troupe.check_outputs(options.output.force, &files)?;
+    troupe.check_outputs(&options.output, &files)?;
     let picks = sources.each_ref().map(|sources| &sources.selection.picks[0]);
     let names = troupe.names(&picks[0].clip.name, &options.output)?;
     let source_rigs = sources.each_ref().map(|sources| sources.source_rigs().swap_remove(0));
@@ -71,7 +71,7 @@ pub(super) fn run(
             picks[at].clip.facts.clone().unwrap_or_default().events;
         hidden.push(ignored_meshes(&member.base.character, Some(&member.body), &member.ignore)?);
         notes.extend(sources[at].notes.iter().cloned());
-        notes.extend(unmet::notes(&member.base.character.skeleton, &clips[at..=at], &misses[at..=at]));
+        notes.extend(unmet::notes(&member.base.character.skeleton, &[(&clips[at].name, &misses[at])]));
     }
     if clips.iter().filter_map(Partner::of).flatten().all(|stored| stored.touches.is_empty()) {
         notes.push(
@@ -81,6 +81,7 @@ pub(super) fn run(
     }
     let origins =
         [0, 1].map(|at| Origin::Edited(Source { source_rig: &source_rigs[at], clip: &picks[at].clip }));
+    troupe.settle(&mut clips, &options.output);
     let checks = troupe.judge(&mut clips, &origins, &hidden, (&criteria, Job::Add));
     notes.extend(troupe.unused(&criteria, &clips));
     notes.extend(troupe.write(&clips, &options.output)?);

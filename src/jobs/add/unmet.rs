@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use crate::rig::{Clip, Skeleton};
+use crate::rig::Skeleton;
 use crate::solve::{Term, Unmet};
 
 /// Each kind, with the least miss (m of a 1.8 m body) that shows.
@@ -14,10 +14,10 @@ const KINDS: [(Term, f32); 5] = [
     (Term::Meet, 0.04),
 ];
 
-/// `unmet` has each clip's misses, with their times.
-pub(super) fn notes(skeleton: &Skeleton, clips: &[Clip], unmet: &[Vec<(Unmet, f32)>]) -> Vec<String> {
+/// `unmet` has each clip's name, and its misses with their times.
+pub(crate) fn notes(skeleton: &Skeleton, unmet: &[(&str, &[(Unmet, f32)])]) -> Vec<String> {
     let note = |(kind, least): (Term, f32)| {
-        let all = clips.iter().zip(unmet).flat_map(|(clip, own)| own.iter().map(move |miss| (clip, miss)));
+        let all = unmet.iter().flat_map(|(clip, own)| own.iter().map(move |miss| (clip, miss)));
         let shows = |miss: &Unmet| discriminant(&miss.term) == discriminant(&kind) && miss.by > least;
         let misses: Vec<_> = all.filter(|(_, (miss, _))| shows(miss)).collect();
         let (clip, (worst, time)) = misses.iter().max_by(|a, b| a.1.0.by.total_cmp(&b.1.0.by))?;
@@ -40,7 +40,7 @@ pub(super) fn notes(skeleton: &Skeleton, clips: &[Clip], unmet: &[Vec<(Unmet, f3
         };
         let others =
             if misses.len() > 1 { format!(" (the worst of {} clips)", misses.len()) } else { String::new() };
-        Some(format!("\"{}\": {what} at {time:.2} s{others}", clip.name))
+        Some(format!("\"{clip}\": {what} at {time:.2} s{others}"))
     };
     KINDS.into_iter().filter_map(note).collect()
 }

@@ -8,16 +8,16 @@ use std::path::{Component, Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::home::Home;
 use super::inputs::hash_file;
+use super::reports::Reports;
 use crate::error::Kind;
 use crate::jobs::files::{FILES, Lock, folder_of};
 use crate::jobs::output::{check_output, write_file};
 use crate::{Error, Result};
 
-pub(super) const PAGE: &str = "report.html";
-pub(super) const REPORT: &str = "report.json";
-/// Holds the lock, the ledger and the stage.
-const PRIVATE: &str = ".clipwright";
+/// Holds the lock, the records, the caches and the stage.
+pub(super) const PRIVATE: &str = ".clipwright";
 const VERSION: u32 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ struct Ledger {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Entry {
-    /// The name of the recipe that wrote it, since several may share a folder.
+    /// The recipe that wrote it, since several may share a folder: its path from there, or in older ledgers its name.
     recipe: String,
     /// Both the old and the new while it is being replaced.
     hashes: Vec<String>,
@@ -39,7 +39,7 @@ pub(super) struct Folder {
     /// Where outputs are written first, under the names that they are to have.
     pub stage: PathBuf,
     pub notes: Vec<String>,
-    recipe: String,
+    pub reports: Reports,
     ledger: Ledger,
     /// The system releases it however the process ends.
     _lock: Lock,
@@ -81,32 +81,23 @@ fn lock(folder: &Path) -> Result<Lock> {
     FILES.lock(&path).map_err(unwritable(&path))
 }
 
-/// A report names its generator at its start, so that it is known even where the ledger was lost.
-fn is_report(path: &Path) -> bool {
-    let head = FILES.contents(path, 256).unwrap_or_default();
-    let head = String::from_utf8_lossy(&head);
-    head.contains("\"generator\"") && head.contains("\"clipwright ")
-}
-
-fn remove_reports(folder: &Path) -> Result<()> {
-    let mut reports = [REPORT, PAGE].map(|name| folder.join(name)).into_iter().filter(|path| is_report(path));
-    reports.try_for_each(|path| FILES.remove_file(&path).map_err(unwritable(&path)))
-}
-
-/// Removes the reports of a folder, if it has any.
-pub(super) fn withdraw_reports(folder: &Path) -> Result<()> {
+/// Removes a recipe's reports from a folder, if it has any.
+pub(super) fn withdraw_reports(home: &Home, folder: &Path) -> Result<()> {
     let _lock = FILES.is_folder(&folder.join(PRIVATE)).then(|| lock(folder)).transpose()?;
-    remove_reports(folder)
+    Reports::of(home, folder)?.remove()
 }
 
 impl Folder {
-    pub fn open(path: PathBuf, recipe: &str, force: bool) -> Result<Self> {
+    pub fn open(home: &Home, path: PathBuf, force: bool) -> Result<Self> {
         let _lock = lock(&path)?;
-        remove_reports(&path)?;
-        for name in [REPORT, PAGE] {
-            check_output(&path.join(name), force, None::<&Path>).map_err(foreign)?;
+        let reports = Reports::of(home, &path)?;
+        reports.remove().and_then(|()| reports.claim())?;
+        for report in [reports.json(), reports.page()] {
+            check_output(&report, force, None::<&Path>).map_err(foreign)?;
         }
-        let ledger = read_record(&path.join(PRIVATE).join("files.json"))?.unwrap_or_default();
+        let mut ledger: Ledger = read_record(&path.join(PRIVATE).join("files.json"))?.unwrap_or_default();
+        let named = ledger.files.values_mut().filter(|entry| entry.recipe == home.name);
+        named.for_each(|entry| entry.recipe.clone_from(&reports.recipe));
         let stage = path.join(PRIVATE).join("stage");
         // A killed build leaves its stage behind.
         let _ = FILES.remove_folder(&stage);
@@ -114,7 +105,7 @@ impl Folder {
             return Err(unwritable(&stage)(io::ErrorKind::AlreadyExists.into()));
         }
         FILES.make_folder(&stage).map_err(unwritable(&stage))?;
-        Ok(Self { path, stage, notes: Vec::new(), recipe: recipe.to_owned(), ledger, _lock })
+        Ok(Self { path, stage, notes: Vec::new(), reports, ledger, _lock })
     }
 
     /// Writes a file to the stage.
@@ -134,11 +125,12 @@ impl Folder {
     pub fn commit(&mut self, inputs: &[PathBuf], force: bool) -> Result<Vec<(PathBuf, String)>> {
         let mut staged = BTreeMap::new();
         list(&self.stage, Path::new(""), &mut staged).map_err(unwritable(&self.stage))?;
-        let mut moves = Vec::new();
+        let (mut moves, mut unchanged) = (Vec::new(), Vec::new());
         for (name, hash) in &staged {
             let (target, is_known) = (self.path.join(name), self.ledger.files.contains_key(name));
-            // Such as a texture that is beside both the character and its output.
-            if !is_known && hash_file(&target).as_ref() == Some(hash) {
+            // It stays untouched, and a texture that is beside both the character and its output stays the user's.
+            if hash_file(&target).as_ref() == Some(hash) {
+                unchanged.extend(is_known.then_some((target, hash)));
                 continue;
             }
             if FILES.is_taken(&target) {
@@ -146,6 +138,7 @@ impl Folder {
             }
             moves.push((name, hash, target));
         }
+        unchanged.into_iter().for_each(|(target, hash)| self.claim(&target, hash));
         self.prune(|name| staged.contains_key(name), inputs);
         for (name, hash, target) in &moves {
             if self.ledger.files.contains_key(*name) && FILES.exists(target) && !self.wrote(target) {
@@ -168,12 +161,9 @@ impl Folder {
 
     /// Puts both reports in place, or neither.
     pub fn publish(&self, page: &str, report: &str) -> Result<()> {
-        self.prepare(PAGE, page.as_bytes())?;
-        self.prepare(REPORT, report.as_bytes())?;
-        let put = |name: &str| {
-            FILES.rename(&self.stage.join(name), &self.path.join(name)).map_err(unwritable(&self.path))
-        };
-        put(PAGE).and_then(|()| put(REPORT)).inspect_err(|_| drop(remove_reports(&self.path)))
+        let put = |(path, text): (PathBuf, &str)| write_file(&path, text.as_bytes(), true);
+        let both = [(self.reports.page(), page), (self.reports.json(), report)];
+        both.into_iter().try_for_each(put).inspect_err(|_| drop(self.reports.remove()))
     }
 
     /// Makes way for a file that a step is to write.
@@ -189,7 +179,7 @@ impl Folder {
 
     /// Enters a file in the ledger, which is then to be saved.
     pub fn claim(&mut self, path: &Path, hash: &str) {
-        let entry = Entry { recipe: self.recipe.clone(), hashes: vec![hash.to_owned()] };
+        let entry = Entry { recipe: self.reports.recipe.clone(), hashes: vec![hash.to_owned()] };
         self.ledger.files.insert(self.name_of(path).to_owned(), entry);
     }
 
@@ -220,7 +210,7 @@ impl Folder {
     /// Only unchanged files inside the folder go, whatever the ledger lists.
     fn prune(&mut self, is_wanted: impl Fn(&Path) -> bool, inputs: &[PathBuf]) {
         let is_inside = |name: &Path| name.components().all(|part| matches!(part, Component::Normal(_)));
-        let own = self.ledger.files.iter().filter(|(_, entry)| entry.recipe == self.recipe);
+        let own = self.ledger.files.iter().filter(|(_, entry)| entry.recipe == self.reports.recipe);
         let spare: Vec<_> =
             own.map(|(name, _)| name.clone()).filter(|name| !is_wanted(name) && is_inside(name)).collect();
         for name in spare {

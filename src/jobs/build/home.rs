@@ -51,6 +51,17 @@ impl Home {
         format!("{}{clip}", self.path(file).display())
     }
 
+    /// The path in `FILE[::CLIP][=>NAME]`, and what follows it.
+    pub fn parts<'w>(&self, written: &'w str) -> (PathBuf, &'w str) {
+        let end = ["::", "=>"].iter().filter_map(|mark| written.find(mark)).min().unwrap_or(written.len());
+        (self.path(written[..end].trim()), &written[end..])
+    }
+
+    /// A text whose paths are from the recipe's folder, where they were absolute.
+    pub fn shortened(&self, text: &str) -> String {
+        text.replace(&*self.path("").join("").to_string_lossy(), "")
+    }
+
     /// How a report names a file, wherever the project is checked out.
     pub fn key(&self, path: &Path) -> String {
         path.strip_prefix(&self.folder)

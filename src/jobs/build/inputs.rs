@@ -7,16 +7,19 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::FileHash;
+use super::cache::{Key, key};
+use super::home::Home;
 use super::plan::Plan;
 use super::recipe::Short;
-use crate::Result;
 use crate::formats::sniff::{self, Format};
 use crate::formats::{Detail, audio, gltf};
 use crate::jobs::files::FILES;
-use crate::jobs::load::{self, CLIP_EXTENSIONS, in_order};
+use crate::jobs::load::{self, CLIP_EXTENSIONS};
+use crate::{Error, Result};
 
-/// Every file that the recipe names, with folders and patterns expanded. They need not exist.
-pub(super) fn named(plan: &Plan) -> Result<BTreeSet<PathBuf>> {
+/// Every file that the recipe names, with folders and patterns expanded, and the errors of those that name none.
+/// The files need not exist.
+pub(super) fn named(plan: &Plan) -> (BTreeSet<PathBuf>, Vec<Error>) {
     let Plan { home, recipe, .. } = plan;
     let (mut singles, mut specs) = (Vec::new(), recipe.include.iter().collect::<Vec<_>>());
     let mut tables = vec![&recipe.criteria];
@@ -41,22 +44,19 @@ pub(super) fn named(plan: &Plan) -> Result<BTreeSet<PathBuf>> {
         );
     }
     let mut files: BTreeSet<_> = singles.into_iter().map(|file| home.path(file)).collect();
-    for spec in specs {
-        files.extend(load::expand(&home.path(file_of(spec)), CLIP_EXTENSIONS)?);
+    let clips = specs.into_iter().map(|spec| load::expand(&home.parts(spec).0, CLIP_EXTENSIONS));
+    let takes = recipe.sounds.values().flat_map(|sound| sound.takes());
+    let mut errors = Vec::new();
+    for found in clips.chain(takes.map(|take| load::expand(&home.path(take), &audio::EXTENSIONS))) {
+        files.extend(found.map_err(|error| errors.push(error)).unwrap_or_default());
     }
-    for take in recipe.sounds.values().flat_map(|sound| sound.takes()) {
-        files.extend(load::expand(&home.path(take), &audio::EXTENSIONS)?);
-    }
-    Ok(files)
-}
-
-fn file_of(spec: &str) -> &str {
-    spec.split("::").next().unwrap_or(spec).split("=>").next().unwrap_or(spec).trim()
+    (files, errors)
 }
 
 /// Whether a move's `over` names a file, and not a clip.
 pub(super) fn is_spec(plan: &Plan, over: &str) -> bool {
-    let extension = Path::new(file_of(over)).extension().unwrap_or_default();
+    let (file, _) = plan.home.parts(over);
+    let extension = file.extension().unwrap_or_default();
     !plan.recipe.clips.contains_key(over)
         && CLIP_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
@@ -66,12 +66,57 @@ pub(super) fn is_built_in(name: &str) -> bool {
     !name.contains(['.', '/', '\\'])
 }
 
-/// The named files and those that they refer to, in order of path.
-pub(super) fn hashed(plan: &Plan) -> Result<Vec<FileHash>> {
-    let found = in_order(named(plan)?.par_iter().map(|file| with_neighbours(file)))?;
-    let by_key: BTreeMap<_, _> =
-        found.concat().into_iter().map(|(file, hash)| (plan.home.key(&file), hash)).collect();
-    Ok(by_key.into_iter().map(|(file, hash)| FileHash { file, hash }).collect())
+pub(super) struct Inputs<'a> {
+    home: &'a Home,
+    /// The named files and those that they refer to, in order of path.
+    pub files: Vec<FileHash>,
+    /// Of each named file together with those that it refers to.
+    keys: BTreeMap<PathBuf, Key>,
+}
+
+impl<'a> Inputs<'a> {
+    /// Also returns the errors of those that cannot be read.
+    pub fn hashed(plan: &Plan<'a>) -> (Self, Vec<Error>) {
+        let (named, mut errors) = named(plan);
+        let (mut files, mut keys) = (BTreeMap::new(), BTreeMap::new());
+        for (file, found) in
+            named.iter().zip(named.par_iter().map(|file| with_neighbours(file)).collect::<Vec<_>>())
+        {
+            let found = found.map_err(|error| errors.push(error)).unwrap_or_default();
+            let own: BTreeMap<_, _> =
+                found.into_iter().map(|(file, hash)| (plan.home.key(&file), hash)).collect();
+            keys.insert(file.clone(), key(&own));
+            files.extend(own);
+        }
+        let files = files.into_iter().map(|(file, hash)| FileHash { file, hash }).collect();
+        (Self { home: plan.home, files, keys }, errors)
+    }
+
+    /// Of a file, or of those that a folder or a pattern means.
+    pub fn at(&self, path: &Path) -> Key {
+        let files = load::expand(path, CLIP_EXTENSIONS).unwrap_or_default();
+        key(files.iter().map(|file| self.keys.get(file)).collect::<Vec<_>>())
+    }
+
+    /// The same for a path or a spec as the recipe writes it.
+    pub fn of(&self, written: &str) -> Key {
+        key((self.keys.get(&self.home.path(written)), self.at(&self.home.parts(written).0)))
+    }
+
+    /// Of a table that is in the recipe or in a file.
+    pub fn table(&self, table: &Option<Short<toml::Table>>) -> Option<Key> {
+        table.as_ref().map(|table| match table {
+            Short::Path(file) => self.of(file),
+            Short::Full(table) => key(table),
+        })
+    }
+
+    /// Whether no file has changed since it was hashed.
+    pub fn are_unchanged(&self) -> bool {
+        self.files
+            .par_iter()
+            .all(|FileHash { file, hash }| hash_file(&self.home.folder.join(file)).as_ref() == Some(hash))
+    }
 }
 
 fn with_neighbours(file: &Path) -> Result<Vec<(PathBuf, String)>> {

@@ -1,20 +1,26 @@
 //! Runs a recipe. Its reports are removed first and written last, so that one is always of a finished build.
 
-mod batches;
+mod actor;
+mod cache;
 mod character;
 mod clips;
 mod config;
+mod exports;
 mod folder;
 mod home;
 mod inputs;
+mod mistakes;
 mod mount;
 mod moves;
 mod page;
 mod plan;
 mod recipe;
 mod report;
+mod reports;
+mod retargets;
 mod slots;
 mod sounds;
+mod sources;
 mod steps;
 mod verify;
 #[cfg(feature = "cli")]
@@ -22,16 +28,21 @@ mod watch;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::load::in_order;
-use crate::{Result, formats};
-use folder::{Folder, PAGE, withdraw_reports};
+use crate::{Error, Result, formats};
+use actor::Actor;
+use cache::Cache;
+use clips::Order;
+use folder::{Folder, withdraw_reports};
 use home::Home;
+use inputs::Inputs;
 use plan::Plan;
 pub(super) use recipe::Slot;
 pub use report::{BuildReport, BuiltCharacter, BuiltClip, FileHash, Made, StepReport};
+use reports::Reports;
 pub use verify::{Difference, FileState, VerifyReport, verify_build};
 #[cfg(feature = "cli")]
 pub(crate) use watch::watch;
@@ -52,7 +63,8 @@ pub struct BuildOptions {
 /// Builds every character of a recipe into its output folder, with `report.json` and `report.html`.
 ///
 /// `recipe` is the file, or the folder that holds `clipwright.toml`. Paths in it are relative to it. An error
-/// leaves no report, and every GLB whole. A build waits for any other of the same output folder.
+/// holds every mistake that was found, and leaves no report and every GLB whole. Only what has changed since the last
+/// build is made again. A build waits for any other of the same output folder.
 ///
 /// ```
 /// # let _folder = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/example_folder.rs"));
@@ -62,15 +74,18 @@ pub struct BuildOptions {
 /// "#;
 /// std::fs::write("hero.toml", recipe).unwrap();
 /// let report = clipwright::build("hero.toml", &clipwright::BuildOptions::default())?;
-/// assert!(report.passed, "see {}/report.html", report.folder);
+/// assert!(report.passed, "see {}", report.page);
 /// # Ok::<(), clipwright::Error>(())
 /// ```
 pub fn build(recipe: impl AsRef<Path>, options: &BuildOptions) -> Result<BuildReport> {
     let home = Home::of(recipe.as_ref())?;
     let bytes = home.read_recipe();
-    home.output_folders(bytes.as_deref().ok())?.iter().try_for_each(|folder| withdraw_reports(folder))?;
+    home.output_folders(bytes.as_deref().ok())?
+        .iter()
+        .try_for_each(|folder| withdraw_reports(&home, folder))?;
     let bytes = bytes?;
-    run(&Plan::new(&home, &bytes)?, FileHash { file: home.name.clone(), hash: inputs::hash(&bytes) }, options)
+    let (plan, mistakes) = Plan::new(&home, &bytes)?;
+    run(&plan, mistakes, FileHash { file: home.name.clone(), hash: inputs::hash(&bytes) }, options)
 }
 
 /// The JSON Schema of a recipe, for editors.
@@ -82,29 +97,73 @@ pub fn recipe_schema() -> String {
     format!("{:#}\n", formats::recipe::schema::<recipe::Recipe>())
 }
 
-fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildReport> {
-    let home = plan.home;
-    // Hashed before they are used, so that a file that changes meanwhile makes the report stale.
-    let inputs = inputs::hashed(plan)?;
-    let read: Vec<_> = inputs.iter().chain([&recipe]).map(|input| home.folder.join(&input.file)).collect();
-    steps::check_outputs(plan, &read)?;
-    let mut folder = Folder::open(home.path(plan.output()), &home.name, options.force)?;
-    home.note_output(plan.output())?;
+/// What every part of a build reads.
+struct Project<'a> {
+    plan: &'a Plan<'a>,
+    inputs: Inputs<'a>,
+    cache: Cache,
+}
 
-    let prepare = |name| sounds::prepare(plan, name, &folder).map(|sound| (name, sound));
-    let sounds =
-        plan.recipe.sounds.keys().map(String::as_str).map(prepare).collect::<Result<BTreeMap<_, _>>>()?;
+/// `get_or_init` would block, and a thread that waits inside `make` may pick up another job that asks for the same.
+fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = make();
+        cell.get_or_init(|| value)
+    })
+}
+
+/// Moves the errors among `results` to `errors`.
+fn sift<T>(results: Vec<Result<T>>, errors: &mut Vec<Error>) -> Vec<T> {
+    results.into_iter().filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect()
+}
+
+/// `errors` are the mistakes that the plan has of itself.
+fn run(plan: &Plan, mut errors: Vec<Error>, recipe: FileHash, options: &BuildOptions) -> Result<BuildReport> {
+    let (home, output) = (plan.home, plan.home.path(plan.output()));
+    let reports = Reports::of(home, &output)?;
+    // Hashed before they are used, so that a file that changes meanwhile makes the report stale.
+    let ((inputs, unread), cache) = rayon::join(|| Inputs::hashed(plan), || Cache::open(&reports.cache()));
+    let read: Vec<_> =
+        inputs.files.iter().chain([&recipe]).map(|input| home.folder.join(&input.file)).collect();
+    errors.extend(unread.into_iter().chain(steps::check_outputs(plan, &reports, &read).err()));
+    let project = Project { plan, inputs, cache };
+
+    let names: Vec<_> = plan.recipe.characters.keys().collect();
+    let ((sources, unlisted), actors) = rayon::join(
+        || sources::list(&project),
+        || names.par_iter().map(|name| Actor::open(&project, name)).collect(),
+    );
+    errors.extend(unlisted.into_iter().chain(sources::unknown_exclusions(plan, &sources)));
+    let actors = sift(actors, &mut errors);
+    let (orders, obstacles): (Vec<_>, Vec<_>) =
+        actors.par_iter().map(|actor| Order::new(actor, &sources)).unzip();
+    errors.extend(obstacles.concat());
+    let sounds = plan.recipe.sounds.keys().map(|name| Ok((name.as_str(), sounds::prepare(plan, name)?)));
+    let sounds = BTreeMap::from_iter(sift(sounds.collect(), &mut errors));
+    Error::all(std::mem::take(&mut errors))?;
+
+    let mut folder = Folder::open(home, output, options.force)?;
+    home.note_output(plan.output())?;
+    sounds
+        .values()
+        .flat_map(|sound| &sound.files)
+        .try_for_each(|(name, bytes)| folder.prepare(name, bytes))?;
     // A rider is seated on the file that his mount's build has written.
     let (afoot, riders): (Vec<_>, Vec<_>) =
-        plan.recipe.characters.iter().partition(|(_, entry)| entry.mount.is_none());
+        orders.into_iter().partition(|order| order.actor.entry.mount.is_none());
     let mut built = Vec::new();
     for cast in [afoot, riders] {
-        built.extend(in_order(
-            cast.par_iter().map(|(name, _)| character::build(plan, name, &folder, &sounds)),
-        )?);
+        let results =
+            cast.into_par_iter().with_max_len(1).map(|order| character::build(order, &folder, &sounds));
+        built.extend(sift(results.collect(), &mut errors));
+        Error::all(std::mem::take(&mut errors))?;
+    }
+    if project.inputs.are_unchanged() {
+        project.cache.save(&folder.reports.cache());
     }
     built.sort_by_key(|built| plan.recipe.characters.get_index_of(&built.report.name));
     let mut written = folder.commit(&read, options.force)?;
+    exports::write_settings(plan, &mut folder)?;
     let steps = steps::run(plan, &mut folder, options.allow_run, &mut written)?;
 
     let (characters, pictures, failures): (Vec<_>, Vec<_>, Vec<_>) =
@@ -121,7 +180,8 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
             && steps.iter().all(|step| step.failure.is_none()),
         recipe,
         folder: home.key(&folder.path),
-        inputs,
+        page: home.key(&folder.reports.page()),
+        inputs: project.inputs.files.clone(),
         outputs: written.into_iter().map(|(path, hash)| FileHash { file: home.key(&path), hash }).collect(),
         failures,
         characters,
@@ -130,9 +190,7 @@ fn run(plan: &Plan, recipe: FileHash, options: &BuildOptions) -> Result<BuildRep
         notes: std::mem::take(&mut folder.notes),
     };
     let page = page::html(&report, &pictures);
-    report
-        .outputs
-        .push(FileHash { file: home.key(&folder.path.join(PAGE)), hash: inputs::hash(page.as_bytes()) });
+    report.outputs.push(FileHash { file: report.page.clone(), hash: inputs::hash(page.as_bytes()) });
     folder.publish(&page, &(serde_json::to_string_pretty(&report).unwrap_or_default() + "\n"))?;
     Ok(report)
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::batches::options_of;
-use super::clips::Actor;
+use super::actor::Actor;
+use super::cache::{Key, key};
+use super::inputs::hash_file;
 use super::plan::file_stem;
 use crate::formats::Detail;
 use crate::jobs::load::Asset;
@@ -14,6 +15,8 @@ use crate::{Error, Result};
 
 /// As it has been built.
 pub(super) struct BuiltMount {
+    /// Of its file, and of how that is read.
+    pub key: Key,
     name: String,
     asset: Asset,
     body: Body,
@@ -32,16 +35,20 @@ impl Actor<'_> {
     pub(super) fn open_mount(&self, stage: &Path) -> Result<Option<BuiltMount>> {
         let Some(name) = self.entry.mount.clone() else { return Ok(None) };
         let entry = &self.plan.recipe.characters[&name];
-        let mut asset = Asset::open(&stage.join(format!("{}.glb", file_stem(&name))), Detail::Shape)?;
+        let file = stage.join(format!("{}.glb", file_stem(&name)));
+        let key =
+            key((hash_file(&file), self.project.inputs.table(&entry.map), &entry.armature, &entry.ignore));
+        let mut asset = Asset::open(&file, Detail::Shape)?;
         asset.path = self.plan.home.path(&entry.file);
         let body =
             self.plan.maps_of(&name)?.with_armature(entry.armature.as_deref()).character(&asset, &[])?;
         let ignored = ignored_meshes(&asset.character, Some(&body), &entry.ignore)?;
-        Ok(Some(BuiltMount { name, gaits: asset.clips()?, asset, body, ignored }))
+        Ok(Some(BuiltMount { key, name, gaits: asset.clips()?, asset, body, ignored }))
     }
 
     /// At the sizes that the recipe gives the two, if it gives either one.
-    pub(super) fn seat(&self, body: &Body, mount: &BuiltMount) -> Result<Seated> {
+    pub(super) fn seat(&self, mount: &BuiltMount) -> Result<(Key, Seated)> {
+        let body = self.mapped()?;
         let heights =
             [(self.entry.height, body), (self.plan.recipe.characters[&mount.name].height, &mount.body)];
         let [own, theirs] = heights.map(|(height, body)| height.map(|height| height / body.height));
@@ -54,9 +61,14 @@ impl Actor<'_> {
                 help,
             )
         };
-        mount
-            .steed()
-            .seat(&self.base, body, &options_of(self.plan, self.name)?, scale, self.entry.seat.as_deref())
-            .map_err(at_line)
+        let (seat, key) =
+            (self.entry.seat.as_deref(), key(("ride", self.key, mount.key, scale, &self.entry.seat)));
+        let make = || {
+            let mut seated =
+                mount.steed().seat(&self.base, body, &self.options, scale, seat).map_err(at_line)?;
+            self.settle(&mut seated.clips);
+            Ok(seated)
+        };
+        Ok((key, self.project.cache.get_or(key, make)?))
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Recipe {
     pub output: Option<String>,
     /// What becomes of the travel of retargeted clips. By default `keep`.
     pub root: Option<RootMotion>,
+    /// Thin, quantise and meshopt-encode the new keys. The game's loader then needs a meshopt decoder.
+    pub compress: Option<bool>,
     /// The characters, each under the name that its output files get: `hero = "hero.glb"`, or a table.
     #[serde(deserialize_with = "named")]
     #[schemars(with = "BTreeMap<String, Short<Character>>")]
@@ -62,6 +64,15 @@ pub(super) struct Character {
     pub stiffness: BTreeMap<String, f32>,
     /// The names or globs of the recipe's clips that it gets. By default all of them.
     pub clips: Option<Vec<String>>,
+    /// The names or globs of clips that it does not get, included ones too.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// The prop that strikes in its moves. It goes before a move's own `striker`.
+    pub striker: Option<String>,
+    /// The prop that its moves strike or hold. It goes before a move's own `target`.
+    pub target: Option<String>,
+    /// Whether its new keys are compressed. By default as the recipe says.
+    pub compress: Option<bool>,
     /// Slots of its own, which go before the recipe's. They may name clips that it already has.
     #[serde(default)]
     pub slots: BTreeMap<Slot, String>,
@@ -136,13 +147,13 @@ pub(super) struct Sound {
     pub volume: Option<f32>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub(super) struct Export {
-    /// The engine: `unreal` writes NAME.fbx, and `godot` NAME.godot.glb.
+    /// The engine: `unreal` writes NAME.fbx, `godot` NAME.godot.glb, and `vrm` NAME.vrma.
     #[serde(rename = "for")]
     pub engine: Target,
-    /// Unreal: the names or globs of the clips to write. By default all.
+    /// Unreal and VRM: the names or globs of the clips to write. By default all.
     #[serde(default)]
     pub clips: Vec<String>,
     /// Unreal: frames per second.
@@ -152,11 +163,12 @@ pub(super) struct Export {
     pub split: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Target {
     Unreal,
     Godot,
+    Vrm,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -229,6 +241,12 @@ impl Slot {
 pub(super) enum Short<T> {
     Path(String),
     Full(T),
+}
+
+impl Clip {
+    pub fn is_retargeted(&self) -> bool {
+        self.from.is_some() && !self.graft
+    }
 }
 
 impl Sound {

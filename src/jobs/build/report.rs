@@ -22,6 +22,8 @@ pub struct BuildReport {
     pub recipe: FileHash,
     /// The output folder.
     pub folder: String,
+    /// The page that shows this report: `report.html` in that folder, unless another recipe has that name.
+    pub page: String,
     /// Every file that was read.
     pub inputs: Vec<FileHash>,
     /// Every file that was written, but for `report.json`.

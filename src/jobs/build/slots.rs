@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::plan::Plan;
 use super::recipe::Slot;
-use crate::Result;
 use crate::rig::Clip;
+use crate::{Error, Result};
 
 /// A clip for a turn slot turns by at least this many degrees. The runtime refuses one under 20.
 const LEAST_TURN: f32 = 30.0;
@@ -29,6 +29,17 @@ pub(super) fn clip_for<'a>(
     given.or_else(|| names.iter().copied().find(|name| slot.answers_to(name)))
 }
 
+/// The error of each slot that names none of a character's clips.
+pub(super) fn unknown(plan: &Plan, character: &str, names: &[&str]) -> Vec<Error> {
+    let error = |slot: Slot| {
+        let name = clip_for(plan, character, slot, names).filter(|name| !names.contains(name))?;
+        let key = ["characters", character, "slots", &slot.key()];
+        let is_own = plan.recipe.characters[character].slots.contains_key(&slot);
+        Some(plan.lacks(if is_own { &key } else { &key[2..] }, "clip", name, names))
+    };
+    Slot::ALL.into_iter().filter_map(error).collect()
+}
+
 /// `clips` have their facts, and the new ones come first. `turn_deg` measures one. A slot that stays empty is a
 /// failure where the recipe asked for it, and else a note.
 pub(super) fn fill<'a>(
@@ -39,14 +50,11 @@ pub(super) fn fill<'a>(
     [notes, failures]: [&mut Vec<String>; 2],
 ) -> Result<BTreeMap<Slot, &'a Clip>> {
     let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
+    Error::all(unknown(plan, character, &names))?;
     let mut slots = BTreeMap::new();
     for slot in Slot::ALL {
         let Some(name) = clip_for(plan, character, slot, &names) else { continue };
-        let Some(&clip) = clips.iter().find(|clip| clip.name == name) else {
-            let key = ["characters", character, "slots", &slot.key()];
-            let is_own = plan.recipe.characters[character].slots.contains_key(&slot);
-            return Err(plan.lacks(if is_own { &key } else { &key[2..] }, "clip", name, &names));
-        };
+        let Some(&clip) = clips.iter().find(|clip| clip.name == name) else { continue };
         let flaw = if slot.is_gait() && clip.facts.as_ref().is_none_or(|facts| facts.stride_m <= 0.0) {
             "has no stride"
         } else if slot.turn_sign().is_some_and(|sign| sign * turn_deg(clip) < LEAST_TURN) {

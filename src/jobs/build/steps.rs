@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::StepReport;
-use super::folder::{Folder, PAGE, REPORT};
+use super::folder::Folder;
 use super::inputs::hash_file;
 use super::plan::Plan;
 use super::recipe::Step;
+use super::reports::Reports;
 use crate::Result;
 use crate::jobs::files::FILES;
 use crate::jobs::host::{self, Ending, Program};
@@ -26,8 +27,8 @@ fn outputs_of(plan: &Plan, step: &Step) -> Vec<PathBuf> {
 }
 
 /// Refuses a declared output that may not be deleted: a folder, a report, or one of `kept`.
-pub(super) fn check_outputs(plan: &Plan, kept: &[PathBuf]) -> Result<()> {
-    let reports = [PAGE, REPORT].map(|name| plan.home.path(plan.output()).join(name));
+pub(super) fn check_outputs(plan: &Plan, reports: &Reports, kept: &[PathBuf]) -> Result<()> {
+    let reports = [reports.page(), reports.json()];
     for (index, step) in plan.recipe.steps.iter().enumerate() {
         for path in outputs_of(plan, step) {
             if reports.contains(&path) || FILES.exists(&path) && check_output(&path, true, kept).is_err() {

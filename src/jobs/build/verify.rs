@@ -6,10 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::FileHash;
-use super::folder::{REPORT, read_record};
+use super::folder::read_record;
 use super::home::Home;
 use super::inputs::{self, hash_file};
 use super::plan::Plan;
+use super::reports::Reports;
 use crate::Result;
 
 /// What [`verify_build`] found.
@@ -68,7 +69,7 @@ struct Stored {
 pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
     let home = Home::of(recipe.as_ref())?;
     let bytes = home.read_recipe()?;
-    let report = home.output_folders(Some(&bytes))?[0].join(REPORT);
+    let report = Reports::of(&home, &home.output_folders(Some(&bytes))?[0])?.json();
     let mut differences = BTreeMap::new();
     let stored = read_record::<Stored>(&report)?;
     if let Some(Stored { recipe, inputs, outputs, .. }) = &stored {
@@ -78,7 +79,7 @@ pub fn verify_build(recipe: impl AsRef<Path>) -> Result<VerifyReport> {
                 .map_or(Some(FileState::Missing), |now| (now != *hash).then_some(FileState::Changed));
             differences.extend(state.map(|state| (file.clone(), state)));
         }
-        let named = Plan::new(&home, &bytes).and_then(|plan| inputs::named(&plan)).unwrap_or_default();
+        let named = Plan::new(&home, &bytes).map(|(plan, _)| inputs::named(&plan).0).unwrap_or_default();
         let new = named
             .iter()
             .map(|path| home.key(path))

@@ -41,8 +41,10 @@ pub(crate) fn watch(recipe: &Path, options: &BuildOptions, tell: impl Fn(&Result
 /// The size and time of each file that a build would read now, and of `more`. It changes when a build is due.
 fn stamps(recipe: &Path, more: &[FileHash]) -> BTreeMap<PathBuf, Option<Entry>> {
     let Ok(home) = Home::of(recipe) else { return BTreeMap::new() };
-    let named =
-        home.read_recipe().and_then(|bytes| inputs::named(&Plan::new(&home, &bytes)?)).unwrap_or_default();
+    let named = home
+        .read_recipe()
+        .and_then(|bytes| Ok(inputs::named(&Plan::new(&home, &bytes)?.0).0))
+        .unwrap_or_default();
     let files = named
         .into_iter()
         .chain(more.iter().map(|input| home.folder.join(&input.file)))

@@ -57,10 +57,7 @@ pub(crate) fn author_move(
 ) -> Result<Authored> {
     if script.target.partner != (parts.len() > 1) {
         return Err(match script.target.partner {
-            true => Error::new(
-                format!("\"{}\" is a move for two", script.name),
-                "name the other with `contact --with FILE`",
-            ),
+            true => for_two(script),
             false => Error::new(
                 format!("\"{}\" is a move for one", script.name),
                 "leave out --with, or give its target `partner = true`",
@@ -154,6 +151,23 @@ pub(crate) fn author_move(
     }
     notes.dedup();
     Ok(Authored { notes, ..best })
+}
+
+/// Refuses a move for one that the character has no hands or props for, without authoring it.
+pub(crate) fn check_cast(
+    base: &Asset,
+    body: &Body,
+    ignored: &[usize],
+    script: &Move,
+    names: [Option<&str>; 2],
+) -> Result<()> {
+    let props = props::find(&base.character, Some(body));
+    let casting = Casting { file: &base.path, character: &base.character, body, props: &props, ignored };
+    if script.target.partner { Err(for_two(script)) } else { casting.cast(script, names).map(drop) }
+}
+
+fn for_two(script: &Move) -> Error {
+    Error::new(format!("\"{}\" is a move for two", script.name), "name the other with `contact --with FILE`")
 }
 
 impl Authored {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub(crate) use self::author::{Authored, Part, author_move};
+pub(crate) use self::author::{Authored, Part, author_move, check_cast};
 use super::add::convert::Sources;
 use super::check::read_criteria;
 use super::load;
@@ -139,7 +139,7 @@ pub fn contact(
     let (troupe, bases) = (troupe?, bases?);
     let files: Vec<_> =
         bases.iter().map(|base| base.selection.assets[0].path.as_path()).chain([contact_move]).collect();
-    troupe.check_outputs(force, &files).and(check_sheet(&files))?;
+    troupe.check_outputs(&options.output, &files).and(check_sheet(&files))?;
     let names = troupe.names(&clip_name(&script, options)?, &options.output)?;
 
     let source_rigs: Vec<_> = bases.iter().map(Sources::source_rigs).collect();
@@ -154,6 +154,7 @@ pub fn contact(
         if let [lead, partner] = &mut authored.clips[..] {
             Partner::store([lead, partner], authored.stand, Default::default());
         }
+        troupe.settle(&mut authored.clips, &options.output);
         troupe.judge(&mut authored.clips, &origins, &authored.hidden, (&criteria, Job::Contact))
     })?;
     let picture =

@@ -44,10 +44,13 @@ fn bound(rig: &Rig, source: &Mesh) -> Result<Mesh> {
     let mut mesh = source.clone();
     let skin = source.skin.map(|skin| &rig.source.skins[skin]);
     let to_bind: Vec<_> = match skin {
-        Some(skin) => {
-            skin.joints.iter().zip(&skin.inverse_binds).map(|(&j, inverse)| rig.bind[j] * *inverse).collect()
-        }
-        None => vec![rig.bind[source.node]],
+        Some(skin) => skin
+            .joints
+            .iter()
+            .zip(&skin.inverse_binds)
+            .map(|(&j, inverse)| rig.facing * rig.bind[j] * *inverse)
+            .collect(),
+        None => vec![rig.facing * rig.bind[source.node]],
     };
     let to_normal: Vec<_> = to_bind.iter().map(|matrix| matrix.matrix3.inverse().transpose()).collect();
     let owner = |vertex: usize| source.influences_of(vertex).first().map_or(0, |first| first.joint as usize);

@@ -13,6 +13,8 @@ use crate::{ClipFacts, Error, Result};
 
 /// A fraction of a frame. Key times are `f32`, and some exporters round them further.
 const ON_FRAME: f32 = 0.02;
+/// Joints times frames. Writing so many and reading them back takes most of a gigabyte.
+const MOST_POSES: f32 = 4e6;
 
 /// The rate that was asked for, else 60, or 120 where more clips have their keys on its frames (24 fps ones do).
 /// Never less: between two frames FBX blends Euler angles, which strays from glTF's shortest arc.
@@ -37,6 +39,21 @@ pub(super) fn rate(clips: &[Clip], asked: Option<u32>) -> Result<u32> {
             Err(Error::new(format!("FBX has no frame rate of {fps}"), format!("choose one of {rates:?}")))
         }
     }
+}
+
+pub(super) fn check_size(rig: &Rig, clips: &[Clip], fps: u32) -> Result<()> {
+    let (joints, frames) =
+        (rig.skeleton.len(), clips.iter().map(|clip| clip.duration() * fps as f32 + 1.0).sum::<f32>());
+    if joints as f32 * frames <= MOST_POSES {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!(
+            "{joints} joints in {frames:.0} frames are too many for one export, which holds {:.0} frames of this rig",
+            MOST_POSES / joints as f32
+        ),
+        "export a few clips at a time with --clip, lower --fps, or cut a long clip with `clipwright add --trim`",
+    ))
 }
 
 /// Every clip keys the same tracks: all rotations, and each translation or scale that any of them changes.
@@ -126,7 +143,12 @@ fn bake(rig: &Rig, source: &Clip, fps: u32) -> Clip {
             (curve_name(name), times.iter().zip(values).map(|(&time, value)| [time, value]).collect())
         })
         .collect();
-    Clip { name: String::new(), channels, facts: Some(ClipFacts { curves, ..ClipFacts::default() }) }
+    Clip {
+        name: String::new(),
+        channels,
+        facts: Some(ClipFacts { curves, ..ClipFacts::default() }),
+        ..Clip::default()
+    }
 }
 
 /// A curve is a property of the root joint, and must not take the place of one that FBX defines.

@@ -2,6 +2,7 @@
 
 mod art;
 mod frames;
+pub(super) mod godot;
 mod looks;
 mod names;
 mod read_back;
@@ -15,8 +16,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::load::Asset;
-use super::output::{check_extension, check_output, write_plain};
+use super::map::Maps;
+use super::output::{check_extension, check_output, write_vrma};
+use super::spec;
 use crate::formats::Detail;
+use crate::rig::Clip;
 use crate::{Error, Result};
 
 /// The engine that a file is exported for.
@@ -26,20 +30,24 @@ use crate::{Error, Result};
 pub enum Engine {
     /// Binary FBX in centimetres, with one root and every node at scale 1.
     Unreal,
-    /// A GLB with no compression and no quantisation.
+    /// A GLB with no compression and no quantisation, with the import settings that keep its clips exact.
     Godot,
+    /// A VRM Animation file, whose clips play on any VRM.
+    Vrm,
 }
 
 /// Options of [`export`].
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ExportOptions {
-    /// Unreal only: names or globs of the clips to write. Empty means all.
+    /// Unreal and VRM: names or globs of the clips to write. Empty means all.
     pub clips: Vec<String>,
     /// Unreal only: frames per second. By default 60, or 120 where that puts the clips' keys on frames.
     pub fps: Option<u32>,
     /// Unreal only: the output holds the mesh, and each clip goes beside it as `OUT_CLIP.fbx`.
     pub split: bool,
+    /// Godot only: replace the import settings and the import script too, if they exist.
+    pub replace_import: bool,
     /// Replace outputs that exist.
     pub force: bool,
 }
@@ -113,38 +121,68 @@ pub fn export(
     options: &ExportOptions,
 ) -> Result<ExportReport> {
     let (file, output) = (file.as_ref(), output.as_ref());
-    check_extension(output, &[if engine == Engine::Unreal { "fbx" } else { "glb" }])?;
+    let (extension, export): (_, fn(&Path, &Path, &ExportOptions) -> _) = match engine {
+        Engine::Unreal => ("fbx", unreal::export),
+        Engine::Godot => ("glb", godot::export),
+        Engine::Vrm => ("vrma", for_vrm),
+    };
+    check_extension(output, &[extension])?;
     check_output(output, options.force, [file])?;
-    match engine {
-        Engine::Unreal => unreal::export(file, output, options),
-        Engine::Godot => for_godot(file, output, options),
+    let misplaced = [
+        (
+            engine != Engine::Unreal && (options.split || options.fps.is_some()),
+            "--fps and --split apply only to Unreal",
+        ),
+        (engine == Engine::Godot && !options.clips.is_empty(), "--clip applies only to Unreal and VRM"),
+        (engine != Engine::Godot && options.replace_import, "--replace-import applies only to Godot"),
+    ];
+    match misplaced.into_iter().find(|(is_so, _)| *is_so) {
+        Some((_, cause)) => Err(Error::new(cause, "leave that out").in_file(file)),
+        None => export(file, output, options).map_err(|error| error.in_file(file)),
     }
-    .map_err(|error| error.in_file(file))
 }
 
-fn for_godot(file: &Path, output: &Path, options: &ExportOptions) -> Result<ExportReport> {
-    if options.split || options.fps.is_some() || !options.clips.is_empty() {
-        let cause = "--clip, --fps and --split apply only to Unreal";
-        return Err(Error::new(cause, "leave them out: the GLB for Godot keeps every clip as it is"));
+fn for_vrm(file: &Path, output: &Path, options: &ExportOptions) -> Result<ExportReport> {
+    let asset = Asset::open(file, Detail::Shape)?;
+    let all = asset.clips()?;
+    let (body, clips) =
+        (Maps::default().character(&asset, &all.iter().collect::<Vec<_>>())?, pick(all, &options.clips)?);
+    if clips.is_empty() {
+        return Err(Error::new(
+            "it has no clip",
+            "give it one with `clipwright add`, which also writes a .vrma",
+        ));
     }
-    let asset = Asset::open(file, Detail::Skeleton)?;
-    let clips = asset.clips()?;
-    let mut notes = asset.notes.clone();
-    notes.extend(write_plain(&asset, output, options.force)?);
-    Ok(ExportReport {
-        engine: Engine::Godot,
-        passed: true,
-        outputs: vec![output.to_owned()],
-        joints: asset.character.skeleton.nodes.iter().filter(|node| node.is_joint).count(),
-        fps: None,
-        clips: clips.iter().map(|clip| ExportedClip::of(clip, None)).collect(),
-        read_back: None,
-        notes,
-    })
+    let notes =
+        [asset.notes.clone(), write_vrma(&asset, Some(&body), &clips, output, options.force)?].concat();
+    Ok(ExportReport::of(Engine::Vrm, output, body.roles.len(), &clips, notes))
+}
+
+/// The clips that any of `patterns` names, or all if there is none.
+fn pick(clips: Vec<Clip>, patterns: &[String]) -> Result<Vec<Clip>> {
+    let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
+    let mut wanted = vec![patterns.is_empty(); clips.len()];
+    for pattern in patterns {
+        let found = spec::matching(pattern, &names);
+        if found.is_empty() {
+            return Err(spec::no_such_clip(pattern, &names));
+        }
+        found.into_iter().for_each(|at| wanted[at] = true);
+    }
+    Ok(clips.into_iter().zip(wanted).filter_map(|(clip, wanted)| wanted.then_some(clip)).collect())
+}
+
+impl ExportReport {
+    /// Of one file that holds the clips as they are.
+    fn of(engine: Engine, output: &Path, joints: usize, clips: &[Clip], notes: Vec<String>) -> Self {
+        let (outputs, clips) =
+            (vec![output.to_owned()], clips.iter().map(|clip| ExportedClip::of(clip, None)).collect());
+        Self { engine, passed: true, outputs, joints, fps: None, clips, read_back: None, notes }
+    }
 }
 
 impl ExportedClip {
-    fn of(clip: &crate::rig::Clip, frames: Option<usize>) -> Self {
+    fn of(clip: &Clip, frames: Option<usize>) -> Self {
         let curves = clip.facts.iter().flat_map(|facts| facts.curves.keys().cloned()).collect();
         Self { name: clip.name.clone(), duration_s: clip.duration(), frames, curves }
     }

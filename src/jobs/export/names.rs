@@ -1,6 +1,8 @@
-//! Names that stay distinct in Unreal and on Windows, which both ignore letter case.
+//! Names that stay distinct in Unreal and on Windows.
 
 use std::collections::HashSet;
+
+use crate::jobs::files::off_devices;
 
 #[derive(Clone)]
 pub(super) struct Names {
@@ -26,7 +28,13 @@ impl Names {
         let wanted =
             if wanted.is_empty() { fallback } else { &wanted[..wanted.floor_char_boundary(MAX_BYTES)] };
         let base = wanted.replace(|c| !(self.allows)(c), "_");
+        let base = if (self.allows)('/') { base } else { off_devices(base) };
         let mut candidates = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
-        candidates.find(|name| self.taken.insert(name.to_lowercase())).unwrap_or_default()
+        candidates.find(|name| self.taken.insert(as_unreal_sees(name))).unwrap_or_default()
     }
+}
+
+/// Unreal drops a namespace, turns punctuation into `_` and ignores letter case.
+fn as_unreal_sees(name: &str) -> String {
+    name.rsplit(':').next().unwrap_or(name).replace(|c: char| !c.is_alphanumeric(), "_").to_lowercase()
 }

@@ -113,7 +113,11 @@ impl<'a> Pairs<'a> {
             }
         }
         if vertices {
-            let gaps = self.expected.posed(input).zip(self.found.posed(file)).map(|(a, b)| cm(a, b));
+            let gaps = self
+                .expected
+                .posed(input)
+                .zip(self.found.posed(file))
+                .map(|(a, b)| cm(self.rig.facing.transform_point3a(a), b));
             errors.vertex_error_cm = gaps.fold(errors.vertex_error_cm, f32::max);
         }
     }

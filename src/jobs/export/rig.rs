@@ -18,6 +18,8 @@ pub(super) struct Rig<'a> {
     pub source: &'a Character,
     /// The source's nodes in the bind pose, in character space.
     pub bind: Vec<Affine3A>,
+    /// From character space to the file's.
+    pub facing: Affine3A,
     /// Only joints, parents first.
     pub skeleton: Skeleton,
     /// For each source node, the joint that carries it.
@@ -32,7 +34,12 @@ pub(super) struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
-    pub fn new(source: &'a Character, clips: &[Clip], notes: &mut Vec<String>) -> Result<Self> {
+    pub fn new(
+        source: &'a Character,
+        facing: Affine3A,
+        clips: &[Clip],
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let tree = &source.skeleton;
         let bind = tree.world(&bind_pose(source));
         let kept = kept_nodes(source, clips);
@@ -86,7 +93,8 @@ impl<'a> Rig<'a> {
                 listing(renamed.iter().map(String::as_str))
             ));
         }
-        let mut rig = Self { source, bind, skeleton: Skeleton::new(nodes)?, carriers, limit, names, origins };
+        let mut rig =
+            Self { source, bind, facing, skeleton: Skeleton::new(nodes)?, carriers, limit, names, origins };
         for joint in 0..rig.skeleton.len() {
             rig.skeleton.nodes[joint].rest = Transform { scale: Vec3::ONE, ..rig.local(joint, &rig.bind) };
         }
@@ -104,9 +112,9 @@ impl<'a> Rig<'a> {
         Ok(rig)
     }
 
-    /// A joint in character space, when the source's nodes are at `world`.
+    /// A joint in the file's space, when the source's nodes are at `world`.
     pub fn world(&self, joint: usize, world: &[Affine3A]) -> Affine3A {
-        self.origins[joint].map_or(Affine3A::IDENTITY, |(node, unscale)| world[node] * unscale)
+        self.origins[joint].map_or(Affine3A::IDENTITY, |(node, unscale)| self.facing * world[node] * unscale)
     }
 
     /// The same, relative to its parent.

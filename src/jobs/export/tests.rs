@@ -24,7 +24,7 @@ fn flail(character: &Character, seconds: f32) -> Clip {
         let end = node.rest.rotation * Quat::from_axis_angle(Vec3::AXES[at % 3], 100_f32.to_radians());
         channel(at, Property::Rotation, seconds, [node.rest.rotation.to_array(), end.to_array()].concat())
     };
-    Clip { name: "flail".into(), channels: joints.map(turn).collect(), facts: None }
+    Clip { name: "flail".into(), channels: joints.map(turn).collect(), facts: None, ..Clip::default() }
 }
 
 /// The report, and the FBX as ufbx loads it if one was written.
@@ -125,7 +125,7 @@ fn shear_fails_the_read_back_and_nothing_is_written() {
 fn the_read_back_catches_a_joint_that_is_1_mm_off() {
     let Sample { character, roles } = Knight::default().build();
     let sources = [flail(&character, 1.0)];
-    let rig = rig::Rig::new(&character, &sources, &mut Vec::new()).unwrap();
+    let rig = rig::Rig::new(&character, glam::Affine3A::IDENTITY, &sources, &mut Vec::new()).unwrap();
     let clips = frames::bake_all(&rig, &sources, 60, &mut Vec::new());
     let mut bare = Character { skeleton: rig.skeleton.clone(), ..Character::default() };
     bare.skeleton.nodes[rig.carriers[roles[&Role::Head]].unwrap()].rest.translation.x += 0.001;
@@ -175,7 +175,10 @@ fn travel_on_the_armature_makes_it_the_root() {
     disguise::under_armature(&mut character, &mut [], Quat::IDENTITY, 0.01);
     let travel =
         channel(character.skeleton.len() - 1, Property::Translation, 1.0, vec![0.0, 0.0, 0.0, 0.0, 0.0, 2.0]);
-    let (_, scene) = passes(&character, &[Clip { name: "go".into(), channels: vec![travel], facts: None }]);
+    let (_, scene) = passes(
+        &character,
+        &[Clip { name: "go".into(), channels: vec![travel], facts: None, ..Clip::default() }],
+    );
     assert_eq!(roots(&scene), ["Armature"]);
     let end = ufbx::evaluate_transform(
         &scene.anim_stacks[0].anim,

@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 use super::names::Names;
 use super::rig::Rig;
-use super::{Engine, ExportOptions, ExportReport, ExportedClip, ReadBack, art, frames, read_back};
+use super::{Engine, ExportOptions, ExportReport, ExportedClip, ReadBack, art, frames, pick, read_back};
 use crate::Result;
+use crate::formats::gltf::{Document, Vrm};
 use crate::formats::{Detail, fbx};
 use crate::jobs::load::{Asset, in_order};
 use crate::jobs::output::{check_output, write_file};
-use crate::jobs::spec;
-use crate::rig::{Character, Clip};
+use crate::rig::Character;
 
 /// One file to write.
 struct MeshPart<'a> {
@@ -28,9 +29,13 @@ pub(super) fn export(file: &Path, output: &Path, options: &ExportOptions) -> Res
     let all = asset.clips()?;
     let mut notes = asset.notes.clone();
     // From all the clips, so that the skeleton is the same whichever of them are picked.
-    let rig = Rig::new(&asset.character, &all, &mut notes)?;
+    let is_backward = asset.document().and_then(Document::vrm) == Some(Vrm::Legacy);
+    notes.extend(is_backward.then(|| "a VRM 0.x faces -Z, so it is turned round".to_owned()));
+    let facing = Affine3A::from_scale(if is_backward { Vec3::new(-1.0, 1.0, -1.0) } else { Vec3::ONE });
+    let rig = Rig::new(&asset.character, facing, &all, &mut notes)?;
     let sources = pick(all, &options.clips)?;
     let fps = frames::rate(&sources, options.fps)?;
+    frames::check_size(&rig, &sources, fps)?;
     let (character, extras) = art::character(&asset, &rig, &mut notes)?;
     let clips = frames::bake_all(&rig, &sources, fps, &mut notes);
 
@@ -74,17 +79,4 @@ pub(super) fn export(file: &Path, output: &Path, options: &ExportOptions) -> Res
         read_back: Some(read_back),
         notes,
     })
-}
-
-fn pick(clips: Vec<Clip>, patterns: &[String]) -> Result<Vec<Clip>> {
-    let names: Vec<_> = clips.iter().map(|clip| clip.name.as_str()).collect();
-    let mut wanted = vec![patterns.is_empty(); clips.len()];
-    for pattern in patterns {
-        let found = spec::matching(pattern, &names);
-        if found.is_empty() {
-            return Err(spec::no_such_clip(pattern, &names));
-        }
-        found.into_iter().for_each(|at| wanted[at] = true);
-    }
-    Ok(clips.into_iter().zip(wanted).filter_map(|(clip, wanted)| wanted.then_some(clip)).collect())
 }

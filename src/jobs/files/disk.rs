@@ -9,6 +9,9 @@ use tempfile::NamedTempFile;
 
 use super::{Entry, Files, Lock, Staged, folder_of};
 
+/// How the name of a file starts and ends while it is being written.
+const PARTIAL: [&str; 2] = [".clipwright-", ".partial"];
+
 pub(super) struct Disk;
 
 impl Files for Disk {
@@ -54,8 +57,17 @@ impl Files for Disk {
     fn stage(&self, path: &Path) -> io::Result<Box<dyn Staged>> {
         // Opened here, because `tempfile`'s own files are private and an output gets what the umask gives.
         let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
-        let file = tempfile::Builder::new().prefix(".clipwright-").make_in(folder_of(path), create)?;
-        Ok(Box::new(Temporary { file, target: path.to_owned() }))
+        sweep(folder_of(path));
+        loop {
+            let file = tempfile::Builder::new()
+                .prefix(PARTIAL[0])
+                .suffix(PARTIAL[1])
+                .make_in(folder_of(path), create)?;
+            // Another process may have swept it before the lock was taken. A volume without locks is never swept.
+            if file.as_file().lock().is_err() || file.path().exists() {
+                return Ok(Box::new(Temporary { file, target: path.to_owned() }));
+            }
+        }
     }
 
     fn make_folder(&self, path: &Path) -> io::Result<()> {
@@ -78,6 +90,20 @@ impl Files for Disk {
         let file = File::options().create(true).append(true).read(true).open(path)?;
         file.lock()?;
         Ok(Box::new(file))
+    }
+}
+
+/// Removes what killed runs were writing. A live one holds the lock of its file.
+fn sweep(folder: &Path) {
+    let is_partial = |name: &str| name.starts_with(PARTIAL[0]) && name.ends_with(PARTIAL[1]);
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_partial)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }
 

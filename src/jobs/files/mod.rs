@@ -91,3 +91,20 @@ pub(crate) trait Files: Sync {
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
+
+/// A file's stem, with `_` after it if Windows keeps that name for a device.
+pub(crate) fn off_devices(stem: String) -> String {
+    let name = stem.to_lowercase();
+    let is_port = ["com", "lpt"]
+        .iter()
+        .filter_map(|port| name.strip_prefix(port))
+        .any(|rest| rest.chars().count() == 1 && rest.chars().all(char::is_numeric));
+    if is_port || ["con", "prn", "aux", "nul"].contains(&name.as_str()) { stem + "_" } else { stem }
+}
+
+/// From one folder to another, both of which exist, and how many of its steps lead up.
+pub(crate) fn way(from: &Path, to: &Path) -> Option<(PathBuf, usize)> {
+    let (from, to) = (FILES.resolve(from).ok()?, FILES.resolve(to).ok()?);
+    let (ups, fork) = from.ancestors().enumerate().find(|(_, above)| to.starts_with(above))?;
+    Some((std::iter::repeat_n("..", ups).collect::<PathBuf>().join(to.strip_prefix(fork).ok()?), ups))
+}

@@ -125,11 +125,12 @@ fn run(character: &Path, specs: &[String], output: &Path, options: &GraftOptions
         job: Job::Graft,
         ..Setup::new(&base.character, body.as_ref())
     };
+    options.settle(&base.character, body.as_ref(), &mut clips);
     let (groundwork, ()) =
         rayon::join(|| Groundwork::lay(setup), || measure_on(&base.character, body.as_ref(), &mut clips));
     let checks = groundwork.run(&clips, &vec![Origin::Copied; clips.len()]);
     checks.record(&mut clips);
-    notes.extend(output::append_with_extras(&base, &clips, &extras, output, options)?);
+    notes.extend(output::append((&base, body.as_ref()), &clips, &extras, output, options)?);
 
     let clips = clips.into_iter().zip(origins).map(|(clip, (source, take))| GraftedClip {
         duration_s: clip.duration(),

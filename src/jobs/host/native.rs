@@ -20,7 +20,10 @@ pub(crate) fn is_windows() -> bool {
 /// An error means that it could not be started.
 pub(crate) fn run(program: &Program) -> io::Result<Ended> {
     let mut log = tempfile::tempfile_in(program.scratch)?;
-    let mut command = Command::new(&program.words[0]);
+    // Windows itself finds only an .exe, and npm is a .cmd there.
+    let found = cfg!(windows)
+        .then(|| which::which_in(&program.words[0], std::env::var_os("PATH"), program.folder).ok());
+    let mut command = Command::new(found.flatten().map_or_else(|| program.words[0].clone(), Into::into));
     command.args(&program.words[1..]).current_dir(program.folder);
     let child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
     let how = wait(child, program.timeout_s);

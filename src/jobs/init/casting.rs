@@ -26,7 +26,7 @@ const OTHER_MOVES: &[&str] = &[
     "climb", "draw", "sheath", "pose", "driv", "eat", "graz", "sleep",
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Pick {
     /// An index into the found clips.
     pub clip: usize,
@@ -107,9 +107,13 @@ impl Found {
     }
 }
 
-pub(super) fn cast(found: &[Found]) -> BTreeMap<Slot, Pick> {
+/// For one character, by its index.
+pub(super) fn cast(found: &[Found], character: usize) -> BTreeMap<Slot, Pick> {
     let best = |slot: Slot| {
-        let usable = found.iter().enumerate().filter(|(_, found)| found.left_out.is_none());
+        let usable = found
+            .iter()
+            .enumerate()
+            .filter(|(_, found)| found.left_out.is_none() && found.users.contains(&character));
         let fitting = usable.filter_map(|(clip, found)| Some((found.misfit(slot)?, clip)));
         fitting.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, clip)| (slot, Pick { clip, mirrored: false }))
     };

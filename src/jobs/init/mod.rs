@@ -1,16 +1,20 @@
-//! Writes a first recipe for a character and some clips.
+//! Writes a first recipe for some characters and clips.
 
 mod casting;
+mod characters;
 mod combat;
 mod names;
 mod survey;
 mod text;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::build::{RECIPE_NAME, Slot};
+use super::load::Asset;
 use super::output::{check_extension, check_output, write_file};
 use crate::Result;
 use casting::Pick;
@@ -23,6 +27,8 @@ use survey::Found;
 pub struct InitOptions {
     /// The recipe to write. By default `clipwright.toml` in the working folder.
     pub output: Option<PathBuf>,
+    /// More characters, which share the clips. Each may be a folder of them.
+    pub characters: Vec<PathBuf>,
     /// Replace a recipe that exists.
     pub force: bool,
 }
@@ -33,12 +39,28 @@ pub struct InitOptions {
 pub struct InitReport {
     /// The recipe.
     pub output: PathBuf,
-    /// Its clips, and those of the character's own that fill a slot.
+    /// Its characters, in order.
+    pub characters: Vec<PlannedCharacter>,
+    /// Its clips, and those of a character's own that fill a slot.
     pub clips: Vec<PlannedClip>,
     /// The clips that it does not have.
     pub left_out: Vec<LeftOut>,
     /// What the user should know, a sentence each.
     pub notes: Vec<String>,
+}
+
+/// One character of a new recipe.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct PlannedCharacter {
+    /// Its name in the recipe.
+    pub name: String,
+    /// Its file, from the recipe's folder.
+    pub file: String,
+    /// The clip that is guessed to play each part in the runtime.
+    pub slots: BTreeMap<String, String>,
+    /// The recipe's clips that are for another kind of body.
+    pub exclude: Vec<String>,
 }
 
 /// One clip of a new recipe.
@@ -71,6 +93,7 @@ pub struct LeftOut {
 
 /// Looks at `character` and `clips`, each written `FILE[::CLIP]` or a folder, and writes a commented recipe.
 ///
+/// `character` may be a folder of them, and a rigged file with no clip among `clips` is a character too.
 /// Duplicates are left out, and the runtime's slots are guessed from measured speed and heading.
 ///
 /// ```
@@ -92,32 +115,39 @@ pub fn init(
 fn run(character: &Path, specs: &[String], options: &InitOptions) -> Result<InitReport> {
     let recipe = options.output.clone().unwrap_or(RECIPE_NAME.into());
     check_extension(&recipe, &["toml"])?;
-    check_output(&recipe, options.force, [character])?;
-    let found = survey::survey(character, specs)?;
-    let parts = casting::cast(&found);
+    let (bases, specs) = characters::open(character, &options.characters, specs)?;
+    check_output(&recipe, options.force, bases.iter().map(|base| &base.path))?;
+    let found = survey::survey(&bases, &specs)?;
+    let casts: Vec<_> = (0..bases.len()).map(|character| casting::cast(&found, character)).collect();
 
-    let model = names::relative(&recipe, character);
     let from = |found: &Found| match &found.source {
         Some(place) => {
             let take = place.take.as_ref().map(|take| format!("::{take}"));
             names::relative(&recipe, &place.file) + &take.unwrap_or_default()
         }
-        None => format!("{model}::{}", found.name),
+        None => format!("{}::{}", names::relative(&recipe, &bases[found.users[0]].path), found.name),
     };
-    let is_cast = |clip: usize| parts.values().any(|part| part.clip == clip);
-    let others = (0..found.len())
-        .filter(|&clip| found[clip].source.is_some() && found[clip].left_out.is_none() && !is_cast(clip));
-    let chosen = parts.iter().map(|(&slot, &part)| (Some(slot), part));
-    let chosen = chosen.chain(others.map(|clip| (None, Pick { clip, mirrored: false })));
+    let mut chosen = IndexMap::new();
+    for (&slot, &part) in casts.iter().flatten() {
+        chosen.entry(part).or_insert(Some(slot));
+    }
+    for clip in
+        (0..found.len()).filter(|&clip| found[clip].source.is_some() && found[clip].left_out.is_none())
+    {
+        if chosen.keys().all(|part| part.clip != clip) {
+            chosen.insert(Pick { clip, mirrored: false }, None);
+        }
+    }
 
-    let mut namer = names::Namer::new(&found, specs);
-    let mut firsts: Vec<(Deed, String)> = Vec::new();
-    let plan = |(slot, part): (Option<Slot>, Pick)| {
+    let mut namer = names::Namer::new(&found, &specs);
+    let mut firsts: Vec<((Deed, &[usize]), String)> = Vec::new();
+    let plan = |(&part, &slot): (&Pick, &Option<Slot>)| {
         let (found, flags) = (&found[part.clip], flags(&found[part.clip], slot, part.mirrored));
         let is_new = found.source.is_some() || part.mirrored;
         let name = if is_new { namer.name(found, slot, part.mirrored) } else { found.name.clone() };
         let flags = if is_new { flags } else { Vec::new() };
         let deed = found.deed().filter(|deed| is_new && matches!(deed, Deed::Hit | Deed::Death));
+        let deed = deed.map(|deed| (deed, &found.users[..]));
         let alternative_to = firsts.iter().find(|first| Some(first.0) == deed).map(|first| first.1.clone());
         firsts.extend(deed.map(|deed| (deed, name.clone())));
         let (from, impact_s) = (is_new.then(|| from(found)), impact_s(found, slot));
@@ -125,13 +155,36 @@ fn run(character: &Path, specs: &[String], options: &InitOptions) -> Result<Init
     };
     let left_out =
         found.iter().filter_map(|found| Some(LeftOut { reason: found.left_out.clone()?, from: from(found) }));
-    let notes = (!parts.contains_key(&Slot::Idle))
-        .then(|| "no clip looks like an idle, and the runtime needs one".to_owned());
-    let (clips, left_out) = (chosen.map(plan).collect(), left_out.collect());
-    let report = InitReport { output: recipe.clone(), clips, left_out, notes: notes.into_iter().collect() };
-    let name =
-        names::slug(&casting::words(&character.file_stem().unwrap_or_default().to_string_lossy()), "hero");
-    write_file(&recipe, text::recipe(&name, &model, &report).as_bytes(), options.force)?;
+    let (clips, mut taken): (Vec<PlannedClip>, _) = (chosen.iter().map(plan).collect(), Vec::new());
+    let character = |(at, base): (usize, &Asset)| {
+        let stem = names::slug(
+            &casting::words(&base.path.file_stem().unwrap_or_default().to_string_lossy()),
+            "hero",
+        );
+        let mut numbered = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+        taken.extend(numbered.find(|name| !taken.contains(name)));
+        let name_of = |part: &Pick| chosen.get_index_of(part).map(|index| clips[index].name.clone());
+        let others = chosen
+            .keys()
+            .zip(&clips)
+            .filter(|(part, clip)| clip.from.is_some() && !found[part.clip].users.contains(&at));
+        PlannedCharacter {
+            name: taken[at].clone(),
+            file: names::relative(&recipe, &base.path),
+            slots: casts[at].iter().filter_map(|(slot, part)| Some((slot.key(), name_of(part)?))).collect(),
+            exclude: others.map(|(_, clip)| clip.name.clone()).collect(),
+        }
+    };
+    let characters: Vec<_> = bases.iter().enumerate().map(character).collect();
+    let idle_less = characters.iter().filter(|character| !character.slots.contains_key("idle"));
+    let notes = idle_less
+        .map(|character| {
+            format!("no clip looks like an idle for \"{}\", and the runtime needs one", character.name)
+        })
+        .collect();
+    let report =
+        InitReport { output: recipe.clone(), characters, clips, left_out: left_out.collect(), notes };
+    write_file(&recipe, text::recipe(&report).as_bytes(), options.force)?;
     Ok(report)
 }
 

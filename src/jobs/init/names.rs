@@ -1,14 +1,13 @@
 //! Short names for clips, and paths as a recipe writes them.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-
-use crate::jobs::files::FILES;
+use std::path::Path;
 
 use super::casting::words;
 use super::combat::Deed;
 use super::survey::Found;
 use crate::jobs::build::Slot;
+use crate::jobs::files::{FILES, folder_of, way};
 use crate::jobs::spec;
 
 pub(super) struct Namer {
@@ -65,15 +64,8 @@ pub(super) fn slug(words: &[String], fallback: &str) -> String {
 
 /// From the recipe's folder to `file`. A path that was given absolute stays so unless it is under that folder.
 pub(super) fn relative(recipe: &Path, file: &Path) -> String {
-    let real_folder = |path: &Path| FILES.resolve(FILES.absolute(path).ok()?.parent()?).ok();
-    let found = real_folder(recipe).zip(real_folder(file)).and_then(|(from, to)| {
-        let ups = from
-            .ancestors()
-            .position(|above| to.starts_with(above))
-            .filter(|&ups| ups == 0 || !file.has_root())?;
-        let down = to.strip_prefix(from.ancestors().nth(ups)?).ok()?;
-        Some(std::iter::repeat_n("..", ups).collect::<PathBuf>().join(down).join(file.file_name()?))
-    });
+    let found = way(folder_of(recipe), folder_of(file)).filter(|&(_, ups)| ups == 0 || !file.has_root());
+    let found = found.and_then(|(folder, _)| Some(folder.join(file.file_name()?)));
     let path = found.or_else(|| FILES.absolute(file).ok()).unwrap_or(file.to_owned());
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

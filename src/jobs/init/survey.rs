@@ -1,6 +1,6 @@
 //! Measures the clips that a recipe could have.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
@@ -25,8 +25,10 @@ const POSE: f32 = 0.1;
 pub(super) struct Found {
     /// As `add` would name it.
     pub name: String,
-    /// `None` for a clip that the character has.
+    /// `None` for a clip that a character has.
     pub source: Option<Place>,
+    /// The characters that have it or can take it, by index.
+    pub users: Vec<usize>,
     /// With the heading that it will have once it faces forward.
     pub facts: ClipFacts,
     /// Its speed in leg lengths a second, which tells a walk from a run on any body.
@@ -48,17 +50,21 @@ pub(super) struct Place {
     pub file: PathBuf,
     /// Where the file has several clips.
     pub take: Option<String>,
+    /// Each of these holds for all its users.
     pub can_graft: bool,
     pub can_retarget: bool,
 }
 
-/// The character's own clips, and then those of `specs`.
-pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
-    let (base, selection) =
-        rayon::join(|| Asset::open(character, Detail::Shape), || load::select(specs, Detail::Skeleton));
-    let (base, Selection { assets, picks }) = (base?, selection?);
-    let (own, body) = (base.clips()?, Maps::default().character(&base, &[]));
-    let mut all = measure(&base, body.as_ref().ok(), &own.iter().collect::<Vec<_>>());
+/// The characters' own clips, and then those of `specs`.
+pub(super) fn survey(bases: &[Asset], specs: &[String]) -> Result<Vec<Found>> {
+    let Selection { assets, picks } = load::select(specs, Detail::Skeleton)?;
+    let bodies: Vec<_> = bases.par_iter().map(|base| Maps::default().character(base, &[])).collect();
+    let mut all = Vec::new();
+    for (at, (base, body)) in bases.iter().zip(&bodies).enumerate() {
+        let own = measure(base, body.as_ref().ok(), &base.clips()?.iter().collect::<Vec<_>>());
+        all.extend(own.into_iter().map(|(found, print)| (Found { users: vec![at], ..found }, print)));
+    }
+    let own = all.len();
 
     let of_file = |(index, asset): (usize, &Asset)| {
         let clips: Vec<_> = picks.iter().filter(|pick| pick.asset == index).map(|pick| &pick.clip).collect();
@@ -66,38 +72,49 @@ pub(super) fn survey(character: &Path, specs: &[String]) -> Result<Vec<Found>> {
         let is_lone = clips.len() == 1 && asset.clips().is_ok_and(|all| all.len() == 1);
         let mut measured = measure(asset, source.as_ref().ok(), &clips);
         for ((found, _), pick) in measured.iter_mut().zip(picks.iter().filter(|pick| pick.asset == index)) {
-            let can_graft = same_skeleton(&base.character.skeleton, &asset.character.skeleton, &pick.clip);
-            let both = source.as_ref().and_then(|source| Ok((source, body.as_ref()?)));
-            let obstacle = both.map_err(Clone::clone).and_then(|(source, body)| alike(body, source)).err();
-            if let Some(error) = obstacle.as_ref().filter(|_| !can_graft) {
-                found.left_out = Some(error.cause().to_owned());
+            let can_graft = |at: &usize| {
+                same_skeleton(&bases[*at].character.skeleton, &asset.character.skeleton, &pick.clip)
+            };
+            let obstacle = |at: &usize| {
+                let both = source.as_ref().and_then(|source| Ok((source, bodies[*at].as_ref()?)));
+                both.map_err(Clone::clone).and_then(|(source, body)| alike(body, source)).err()
+            };
+            found.users = (0..bases.len()).filter(|at| obstacle(at).is_none()).collect();
+            let can_retarget = !found.users.is_empty();
+            if !can_retarget {
+                found.users = (0..bases.len()).filter(can_graft).collect();
             }
-            let take = (!is_lone).then(|| pick.take.clone());
-            found.source =
-                Some(Place { file: asset.path.clone(), take, can_graft, can_retarget: obstacle.is_none() });
+            found.left_out =
+                obstacle(&0).filter(|_| found.users.is_empty()).map(|error| error.cause().to_owned());
+            let (take, can_graft) = (
+                (!is_lone).then(|| pick.take.clone()),
+                !found.users.is_empty() && found.users.iter().all(can_graft),
+            );
+            found.source = Some(Place { file: asset.path.clone(), take, can_graft, can_retarget });
         }
         measured
     };
-    let is_character = |asset: &Asset| FILES.resolve(&asset.path).ok() == FILES.resolve(character).ok();
+    let is_character = |asset: &Asset| bases.iter().any(|base| FILES.is_same(&asset.path, &base.path));
     let others = assets.par_iter().enumerate().filter(|(_, asset)| !is_character(asset));
     all.extend(others.flat_map_iter(of_file).collect::<Vec<_>>());
-    if let Err(error) = body
-        && !picks.is_empty()
-        && !all.iter().any(|(found, _)| found.source.as_ref().is_some_and(|place| place.can_graft))
-    {
-        return Err(error);
+    for (at, body) in bodies.into_iter().enumerate().filter(|_| !picks.is_empty()) {
+        if !all[own..].iter().any(|(found, _)| found.users.contains(&at)) {
+            body?;
+        }
     }
 
     // Of duplicates the first stays, so "Walk" goes before "Walk (1)".
-    all[own.len()..]
-        .sort_by_key(|(found, _)| found.source.as_ref().map(|place| place.file.with_extension("")));
+    all[own..].sort_by_key(|(found, _)| found.source.as_ref().map(|place| place.file.with_extension("")));
     let (mut found, prints): (Vec<_>, Vec<_>) = all.into_iter().unzip();
-    for (index, kin) in
-        compare::group(&prints.iter().collect::<Vec<_>>()).into_iter().enumerate().skip(own.len())
-    {
+    let serves = |first: &Found, other: &Found| {
+        first.left_out.is_none() && other.users.iter().all(|at| first.users.contains(at))
+    };
+    for (index, kin) in compare::group(&prints.iter().collect::<Vec<_>>()).into_iter().enumerate().skip(own) {
         if found[index].duration < POSE {
             found[index].left_out = Some("a still pose".to_owned());
-        } else if let Some(kin) = kin.filter(|kin| kin.likeness.same && found[kin.first].left_out.is_none()) {
+        } else if let Some(kin) =
+            kin.filter(|kin| kin.likeness.same && serves(&found[kin.first], &found[index]))
+        {
             let speed = if kin.likeness.other_speed { ", at another speed" } else { "" };
             found[index].left_out = Some(format!("the same move as \"{}\"{speed}", found[kin.first].name));
         }
@@ -140,6 +157,7 @@ fn measure(asset: &Asset, body: Option<&Body>, clips: &[&Clip]) -> Vec<(Found, F
             Found {
                 name: clip.name.clone(),
                 source: None,
+                users: Vec::new(),
                 facts,
                 pace,
                 unrest,

@@ -1,6 +1,6 @@
 //! The text of a new recipe.
 
-use super::{InitReport, PlannedClip};
+use super::{InitReport, PlannedCharacter, PlannedClip};
 use crate::formats::recipe::VERSION;
 use crate::jobs::build::Slot;
 
@@ -33,25 +33,40 @@ fn line(clip: &PlannedClip) -> Option<String> {
     Some(format!("{} = {value}\n", key(&clip.name)))
 }
 
-/// `model` is the path of the character called `name`.
-pub(super) fn recipe(name: &str, model: &str, report: &InitReport) -> String {
-    let mut text = format!(
-        "# Run `clipwright build` to make build/{name}.glb, its config for the runtime, and build/report.html.\n\
-         # Paths are relative to this file.\n\
-         version = {VERSION}\n\n\
-         [characters.{}]\nfile = {}\n# height = 1.8  # metres in the game\n",
-        key(name),
-        quoted(model)
-    );
-    let (slotted, others): (Vec<_>, Vec<_>) = report.clips.iter().partition(|clip| clip.slot.is_some());
-    let is_implied = |clip: &PlannedClip| {
-        clip.from.is_some()
-            && Slot::ALL.iter().any(|slot| slot.answers_to(&clip.name) && Some(slot.key()) == clip.slot)
+/// Only the slots that no clip's name implies are spelled out.
+fn character(character: &PlannedCharacter, report: &InitReport) -> String {
+    let is_implied = |slot: &str, name: &str| {
+        report.clips.iter().any(|clip| clip.name == name && clip.from.is_some())
+            && Slot::ALL.iter().any(|own| own.answers_to(name) && own.key() == slot)
     };
-    let spelled = slotted.iter().filter(|clip| !is_implied(clip));
-    let spelled =
-        spelled.filter_map(|clip| Some(format!("{} = {}\n", clip.slot.as_ref()?, quoted(&clip.name))));
-    text += &block("\n[slots]\n# The clip that plays each part in the runtime.\n", spelled);
+    let spelled = character.slots.iter().filter(|(slot, name)| !is_implied(slot, name));
+    let (name, is_alone) = (key(&character.name), report.characters.len() == 1);
+    let table = if is_alone { "slots".to_owned() } else { format!("characters.{name}.slots") };
+    let slots = block(
+        &format!("\n[{table}]\n# The clip that plays each part in the runtime.\n"),
+        spelled.map(|(slot, name)| format!("{slot} = {}\n", quoted(name))),
+    );
+    let exclude = match &character.exclude[..] {
+        [] if is_alone => String::new(),
+        [] => "# exclude = [\"death*\"]  # clips that it does not get\n".to_owned(),
+        names => {
+            format!("exclude = [{}]\n", names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "))
+        }
+    };
+    format!(
+        "\n[characters.{name}]\nfile = {}\n# height = 1.8  # metres in the game\n{exclude}{slots}",
+        quoted(&character.file)
+    )
+}
+
+pub(super) fn recipe(report: &InitReport) -> String {
+    let mut text = format!(
+        "# Run `clipwright build` to make each character's GLB and runtime config in build/, and build/report.html.\n\
+         # Paths are relative to this file.\n\
+         version = {VERSION}\n"
+    );
+    text.extend(report.characters.iter().map(|own| character(own, report)));
+    let (slotted, others): (Vec<_>, Vec<_>) = report.clips.iter().partition(|clip| clip.slot.is_some());
     text += "\n[clips]\n# NAME = \"FILE[::CLIP]\", or a table with edits: { from = \"FILE\", trim = [0.2, 1.4], speed = 1.2 }\n";
     let title =
         "\n# Locomotion, guessed from the measured speed and heading. The runtime goes by these names.\n";

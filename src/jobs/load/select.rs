@@ -145,7 +145,7 @@ fn nothing_found<'a>(spec: &Spec, takes: impl Iterator<Item = &'a Take>) -> Erro
             Error::new("there is no clip: nothing is animated", "export it again with its animation included")
         }
     };
-    error.in_file(&spec.path)
+    error.of_kind(Kind::NoClip).in_file(&spec.path)
 }
 
 /// A file or folder that really has `::` or `=>` in its name is that file or folder.

@@ -3,6 +3,7 @@
 mod files;
 mod linked;
 mod names;
+mod vrm;
 
 use std::io::{Read, Seek, Write};
 use std::path::Path;
@@ -10,11 +11,13 @@ use std::path::Path;
 use super::load::{Asset, neighbour};
 use crate::formats::Detail;
 use crate::formats::gltf::{self, Addition, Document, Glb};
-use crate::rig::{Character, Clip, Property};
+use crate::motion::compress::compress;
+use crate::rig::{Body, Character, Clip, Property};
 use crate::{Error, Result};
 use files::Pending;
 pub(crate) use files::{check_extension, check_output, write_file};
 pub(crate) use names::name_clips;
+pub(crate) use vrm::{check_kind, write_vrma};
 
 /// How clips are added to a character's file.
 #[derive(Debug, Clone, Default)]
@@ -28,6 +31,17 @@ pub struct OutputOptions {
     pub replace: bool,
     /// Write only the skeleton and the new clips, with no mesh.
     pub clips_only: bool,
+    /// Thin, quantise and meshopt-encode the new keys. The file then needs `EXT_meshopt_compression`.
+    pub compress: bool,
+}
+
+impl OutputOptions {
+    /// Gives new clips the keys that are to be written. It goes before their checks.
+    pub(crate) fn settle(&self, character: &Character, body: Option<&Body>, clips: &mut [Clip]) {
+        if self.compress {
+            compress(character, body, clips);
+        }
+    }
 }
 
 /// [`check_output`] for a GLB, which VRM gives names of its own.
@@ -40,25 +54,19 @@ pub(crate) fn check_glb_output(
     check_output(path, force, inputs)
 }
 
-/// Writes `base` with `clips`, which [`name_clips`] has named. Returns notes for the user.
+/// Writes `base` with `clips`, which [`name_clips`] has named, and with the JSON of further `extras` for as many clips as
+/// that list has entries. Returns notes for the user.
 pub(crate) fn append(
-    base: &Asset,
-    clips: &[Clip],
-    output: &Path,
-    options: &OutputOptions,
-) -> Result<Vec<String>> {
-    append_with_extras(base, clips, &[], output, options)
-}
-
-/// [`append`], with the JSON of further `extras` for as many clips as that list has entries.
-pub(crate) fn append_with_extras(
-    base: &Asset,
+    (base, body): (&Asset, Option<&Body>),
     clips: &[Clip],
     extras: &[Option<String>],
     output: &Path,
     options: &OutputOptions,
 ) -> Result<Vec<String>> {
     check_glb_output(output, options.force, [&base.path])?;
+    if check_kind(base, output, options)? {
+        return write_vrma(base, body, clips, output, options.force);
+    }
     let addition = Addition { clips, extras, replace: options.replace };
     let written = match base.document() {
         _ if options.clips_only => write_clips_only(base, &addition, output, options.force),
@@ -105,9 +113,7 @@ fn write_appended(
     let (glb, notes) = gltf::append(document, addition, &|relative| neighbour(&base.path, relative))?;
     let mut pending = stage(&glb, output)?;
     drop(glb);
-    let replacing = addition.clips.iter().filter(|_| addition.replace);
-    let replaced: Vec<_> = replacing.map(|clip| clip.name.clone()).collect();
-    verify(base, &replaced, &mut pending.file).map_err(|error| error.in_file(output))?;
+    verify(base, &addition.replaced(), &mut pending.file).map_err(|error| error.in_file(output))?;
     commit(base, document, pending, notes, force)
 }
 
@@ -126,6 +132,10 @@ pub(crate) fn verify(base: &Asset, replaced: &[String], written: &mut (impl Read
 
 /// Writes the bytes of a GLB that was made from `base`, with the files that it points at. Returns notes for the user.
 pub(crate) fn write_edited(base: &Asset, bytes: &[u8], output: &Path, force: bool) -> Result<Vec<String>> {
+    if check_kind(base, output, &OutputOptions::default())? {
+        return Err(Error::new("a VRMA holds clips, and this job writes a character", "write to a .glb")
+            .in_file(output));
+    }
     commit(base, base.gltf()?, Pending::write(output, |file| file.write_all(bytes))?, Vec::new(), force)
 }
 

@@ -92,13 +92,7 @@ impl Cast {
         let holding = props::Holding::find(&asset.character, &body);
         let target = Target { base: &asset, body: &body, holding: &holding, rig: None };
         let target_rig = target.target_rig(&options)?;
-        let converted = convert(
-            target,
-            &target.retargeter(&target_rig, &options)?,
-            &sources,
-            |_| &options.edits,
-            &options,
-        )?;
+        let converted = convert(target, &target.retargeter(&target_rig, &options)?, &sources, &options)?;
         let files =
             sources.selection.picks.iter().map(|pick| sources.selection.assets[pick.asset].path.clone());
         let acts = converted

@@ -16,10 +16,12 @@ pub(super) type Straddle = [f32; 5];
 
 /// Where the fit starts, clear of any mount, and the angles that it likes with what a radian from each costs.
 pub(super) const WIDE: Straddle = [0.2, 0.8, 1.0, 0.0, 0.9];
-const EASY: [(f32, f32); 4] = [(0.75, 4.0), (0.2, 3.0), (0.0, 4.0), (0.95, 4.0)];
+const EASY: [(f32, f32); 4] = [(0.75, 4.0), (0.2, 3.0), (0.2, 3.0), (0.95, 4.0)];
 /// What a metre costs: of a point inside the mount, and of air under the seat.
 const INSIDE: f32 = 400.0;
 const AIR: f32 = 200.0;
+/// And of a shin that points outward, where it could hang.
+const SPLAY: f32 = 30.0;
 /// Flesh and saddle give by this much (m).
 const GIVE: f32 = 0.006;
 /// The seat of the trousers is within this (m) of the middle.
@@ -82,7 +84,11 @@ impl<'a> Lap<'a> {
     pub fn fit(&self, barrel: &Barrel, mut straddle: Straddle, free: &[usize]) -> Straddle {
         minimise(&mut straddle, free, 60, |straddle, out| {
             let (mut world, mut air) = (self.rig.rest.clone(), 0.3_f32);
-            self.rig.update_world(&seated(self.rig, straddle), &self.nodes, &mut world);
+            let pose = seated(self.rig, straddle);
+            self.rig.update_world(&pose, &self.nodes, &mut world);
+            let [knee, ankle] =
+                [Role::LowerLeg, Role::Foot].map(|role| self.rig.place(&pose, role(Side::Left)));
+            out.push(SPLAY * (ankle.x - knee.x).max(0.0));
             for (point, &bears) in self.points.posed(&world).zip(&self.bears) {
                 let depth = barrel.depth(point.into()) - GIVE;
                 air = if bears && point.x.abs() < CROTCH { air.min(-depth) } else { air };

@@ -71,7 +71,10 @@ fn how_either_creature_is_stored_changes_nothing() {
     let got = other.planted(&perform_on(&hound.character, &clips[3]));
     for role in plain.body.plan.legs().map(Leg::foot).chain([Role::Head, Role::Tail]) {
         for time in [0.0, 0.13, 0.3, 0.42] {
-            assert!(plain.place(&wanted, time, role).distance(other.place(&got, time, role)) < 0.5, "{role}");
+            assert!(
+                dbg!(plain.place(&wanted, time, role).distance(other.place(&got, time, role))) < 0.5,
+                "{role}"
+            );
         }
     }
 }

@@ -122,9 +122,12 @@ fn of_tree(tree: &Tree, evidence: &Evidence, doubts: &mut Vec<String>) -> Result
     if let Some(found) = beast(given_up.unwrap_or(Vec3::Y), doubts)? {
         return Ok(found);
     }
-    humanoid(tree, evidence, doubts)
-        .map(|roles| (roles, None))
-        .or_else(|error| if given_up.is_some() { Err(error) } else { beast(Vec3::Z, doubts)?.ok_or(error) })
+    humanoid(tree, evidence, doubts).map(|roles| (roles, None)).or_else(|error| {
+        // Seen along Z, any biped has a pair of limbs on the floor.
+        let may_be_z_up = given_up.is_none() && evidence.pins.given().next().is_none();
+        let found = may_be_z_up.then(|| beast(Vec3::Z, doubts).ok().flatten()).flatten();
+        found.filter(|(_, creature)| creature.is_some_and(|found| found.pairs > 1)).ok_or(error)
+    })
 }
 
 /// Searches pose after pose until one shows a neutral body, and otherwise takes the best that any showed.

@@ -61,7 +61,12 @@ impl Gait {
             Property::Translation,
             poses.iter().flat_map(|pose| pose[hips].translation.to_array()).collect(),
         );
-        Clip { name: self.name.to_owned(), channels: turns.chain([bob]).collect(), facts: None }
+        Clip {
+            name: self.name.to_owned(),
+            channels: turns.chain([bob]).collect(),
+            facts: None,
+            ..Clip::default()
+        }
     }
 
     fn pose(&self, Sample { character, roles }: &Sample, phase: f32) -> crate::rig::Pose {

@@ -139,5 +139,5 @@ pub(super) fn keyed(name: String, postures: &[Posture]) -> Clip {
         times: times.clone(),
         values,
     };
-    Clip { name, channels: tracks.into_iter().map(channel).collect(), facts: None }
+    Clip { name, channels: tracks.into_iter().map(channel).collect(), facts: None, ..Clip::default() }
 }

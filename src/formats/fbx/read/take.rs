@@ -91,7 +91,7 @@ pub(super) fn bake(
         Some(bad) => {
             Err(not_finite(format_args!("a key of {} in \"{name}\"", tree.skeleton.label(bad.node))))
         }
-        None => Ok(Clip { name, channels: keys.channels, facts: None }),
+        None => Ok(Clip { name, channels: keys.channels, facts: None, ..Clip::default() }),
     }
 }
 

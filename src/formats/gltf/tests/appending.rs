@@ -19,7 +19,7 @@ fn clip(
     values: &[f32],
 ) -> Clip {
     let channel = Channel { node, property, interpolation, times: times.into(), values: values.into() };
-    Clip { name: "new".into(), channels: vec![channel], facts: None }
+    Clip { name: "new".into(), channels: vec![channel], facts: None, ..Clip::default() }
 }
 
 fn hop() -> Clip {

@@ -1,7 +1,7 @@
 //! The parts of the page that tell of checks: the failures, and each check beside its proofs.
 
 use super::pictures::{Pictures, failed};
-use super::text;
+use super::{anchor, text};
 use crate::{BuiltCharacter, CheckResult, Checks, Excuse, Outcome, Proof, ProofOutcome, Reading};
 
 fn amount(figure: Option<f32>, unit: &str) -> String {
@@ -28,7 +28,8 @@ pub(super) fn failure(title: &str, body: &str) -> String {
     format!("<article class=\"failure\"><h3>{title}</h3>{body}</article>\n")
 }
 
-pub(super) fn failures(character: &BuiltCharacter, pictures: &Pictures) -> String {
+/// `at` is the character's place in the recipe.
+pub(super) fn failures(at: usize, character: &BuiltCharacter, pictures: &Pictures) -> String {
     let name = text(&character.name);
     let reading = |((check, reading), picture): ((&CheckResult, &Reading), &Option<String>)| {
         let verdict = match reading.result {
@@ -46,7 +47,12 @@ pub(super) fn failures(character: &BuiltCharacter, pictures: &Pictures) -> Strin
         let picture = picture.as_ref().map(|url| format!("<img alt=\"The worst frame\" src=\"{url}\">"));
         let body =
             format!("<p>{verdict} {detail}</p><p><b>Try:</b> {advice}</p>{}", picture.unwrap_or_default());
-        failure(&format!("{name}: {} <small>{}</small>", check.id, place(reading)), &body)
+        let clip = character.clips.iter().position(|clip| Some(&clip.name) == reading.clip.as_ref());
+        let link = clip.map_or(format!("c{at}"), |clip| anchor(at, clip));
+        failure(
+            &format!("<a href=\"#{link}\">{name}: {}</a> <small>{}</small>", check.id, place(reading)),
+            &body,
+        )
     };
     let blind = |check: &CheckResult| {
         let body = format!(
@@ -57,6 +63,15 @@ pub(super) fn failures(character: &BuiltCharacter, pictures: &Pictures) -> Strin
     };
     let blind = character.checks.checks.iter().filter(|check| check.is_blind()).map(blind);
     failed(&character.checks).zip(&pictures.worst).map(reading).chain(blind).collect()
+}
+
+/// What one clip fails.
+pub(super) fn of_clip(checks: &Checks, clip: &str) -> String {
+    let line = |(check, reading): (&CheckResult, &Reading)| {
+        let figures = format!("{}, {}", amount(reading.figure, check.unit), limit(check, reading.limit));
+        format!("<p class=\"bad\">✗ {}: {figures} <small>{}</small></p>", check.id, place(reading))
+    };
+    failed(checks).filter(|(_, reading)| reading.clip.as_deref() == Some(clip)).map(line).collect()
 }
 
 fn proofs(check: &CheckResult) -> String {
@@ -105,8 +120,8 @@ pub(super) fn table(checks: &Checks) -> String {
     let idle: Vec<_> = idle.iter().map(|check| check.id).collect();
     let idle = if idle.is_empty() { String::new() } else { format!(" Not applicable: {}.", idle.join(", ")) };
     format!(
-        "<div class=\"wide\"><table class=\"checks\"><tr><th>Result<th>Check<th>Worst<th>Limit<th>Where<th>Broken on purpose\n{}</table></div>\
-         <p><small>Limits and plots are for a 1.8 m body, and scale with height.{idle}</small></p>\n",
+        "<details><summary>Every check, and what it made of its faults</summary><div class=\"wide\"><table class=\"checks\"><tr><th>Result<th>Check<th>Worst<th>Limit<th>Where<th>Broken on purpose\n{}</table></div>\
+         <p><small>Limits and plots are for a 1.8 m body, and scale with height.{idle}</small></p></details>\n",
         applied.into_iter().map(row).collect::<String>()
     )
 }

@@ -1,13 +1,14 @@
-//! `report.html`: one file with no script and no link to another. Every name goes through [`text`].
+//! `report.html`: one file with no script and no link to another file. Every name goes through [`text`].
 
 mod checks;
+mod grid;
 mod pictures;
 mod plot;
 
 use super::{BuildReport, BuiltCharacter, BuiltClip, FileHash, StepReport};
-use crate::SoundReport;
+use crate::{Made, SoundReport};
 use checks::failure;
-use pictures::{COLUMNS, Film};
+use pictures::{COLUMNS, Film, ROWS};
 pub(super) use pictures::{Pictures, draw};
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -16,9 +17,14 @@ fn text(raw: &str) -> String {
     raw.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
+/// The id of a clip, by its character's place in the report and its own.
+fn anchor(character: usize, clip: usize) -> String {
+    format!("c{character}-{clip}")
+}
+
 /// `pictures` has one entry per character.
 pub(super) fn html(report: &BuildReport, pictures: &[Pictures]) -> String {
-    let characters = || report.characters.iter().zip(pictures);
+    let characters = || report.characters.iter().zip(pictures).enumerate();
     let (class, verdict) = if report.passed { ("", "Passed") } else { ("bad", "Failed") };
     let names: Vec<_> = report.characters.iter().map(|character| text(&character.name)).collect();
     let title = format!("{verdict}: {}", names.join(", "));
@@ -32,14 +38,17 @@ pub(super) fn html(report: &BuildReport, pictures: &[Pictures]) -> String {
         include_str!("style.css"),
         text(&report.recipe.file),
     );
+    page += &grid::html(report);
     if !report.passed {
         page += "<h2>Failures</h2>\n";
-        page.extend(characters().map(|(character, pictures)| checks::failures(character, pictures)));
+        page.extend(
+            characters().map(|(at, (character, pictures))| checks::failures(at, character, pictures)),
+        );
         page.extend(report.failures.iter().map(|sentence| failure(&text(sentence), "")));
         page.extend(report.steps.iter().filter_map(failed_step));
     }
     page += &list(&report.notes);
-    page.extend(characters().map(|(character, pictures)| section(character, pictures)));
+    page.extend(characters().map(|(at, (character, pictures))| section(at, character, pictures)));
     let takes =
         report.sounds.iter().flat_map(|(name, takes)| takes.iter().map(move |take| sound(name, take)));
     page += &table("Sounds", &["Sound", "Take", "Onset", "Peak", "Flags", "Written as"], takes);
@@ -78,7 +87,11 @@ fn table(title: &str, heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -
     if rows.is_empty() {
         rows
     } else {
-        format!("<h2>{}</h2>\n<table><tr><th>{}\n{rows}</table>\n", text(title), heads.join("<th>"))
+        format!(
+            "<h2>{}</h2>\n<div class=\"wide\"><table><tr><th>{}\n{rows}</table></div>\n",
+            text(title),
+            heads.join("<th>")
+        )
     }
 }
 
@@ -94,15 +107,21 @@ fn sound(name: &str, take: &SoundReport) -> Vec<String> {
     ]
 }
 
-fn section(character: &BuiltCharacter, pictures: &Pictures) -> String {
-    let mut part = format!("<h2>{} <small>{}</small></h2>\n", text(&character.name), text(&character.model));
+fn section(at: usize, character: &BuiltCharacter, pictures: &Pictures) -> String {
+    let mut part = format!(
+        "<h2 id=\"c{at}\">{} <small>{}</small></h2>\n",
+        text(&character.name),
+        text(&character.model)
+    );
     part += &list(&character.notes);
     part += &checks::table(&character.checks);
     let mut unshown = Vec::new();
-    for clip in &character.clips {
+    for (index, clip) in character.clips.iter().enumerate() {
         match pictures.films.get(&clip.name) {
-            Some(film) => part += &card(character, clip, film),
-            None => unshown.push(vec![clip.name.clone(), length(clip), stride(clip)]),
+            None if clip.made == Made::Own => {
+                unshown.push(vec![clip.name.clone(), length(clip), stride(clip)])
+            }
+            film => part += &card(&anchor(at, index), character, clip, film),
         }
     }
     part + &table(
@@ -120,7 +139,7 @@ fn stride(clip: &BuiltClip) -> String {
     if clip.facts.stride_m > 0.0 { format!("{:.2} m", clip.facts.stride_m) } else { "none".to_owned() }
 }
 
-fn card(character: &BuiltCharacter, clip: &BuiltClip, film: &Film) -> String {
+fn card(id: &str, character: &BuiltCharacter, clip: &BuiltClip, film: Option<&Film>) -> String {
     let facts = &clip.facts;
     let slots: Vec<_> = character
         .slots
@@ -141,17 +160,23 @@ fn card(character: &BuiltCharacter, clip: &BuiltClip, film: &Film) -> String {
     ];
     let terms = terms.iter().filter(|(_, value)| !value.is_empty());
     let terms: String = terms.map(|(term, value)| format!("<dt>{term}<dd>{}", text(value))).collect();
-    let Film { url, size: (width, height), rows, bar, plots } = film;
-    format!(
-        "<article style=\"--w:{}px;--h:{}px;--bar:{bar}px;--rows:{rows};--time:{:.3}s;--picture:url({url})\">\
-         <h3>{} <small>{:?}: {}</small></h3>\n\
-         <div class=\"row\"><div class=\"film\" role=\"img\" aria-label=\"Animation\"></div>{plots}<dl>{terms}</dl></div>\n\
-         <div class=\"wide\"><div class=\"sheet\" role=\"img\" aria-label=\"Sheet\"></div></div></article>\n",
-        width / COLUMNS,
-        height / rows,
-        clip.duration_s.max(0.1),
+    let head = format!(
+        "<h3>{}: {} <small>{:?}: {}</small></h3>{}\n",
+        text(&character.name),
         text(&clip.name),
         clip.made,
         text(&clip.source),
+        checks::of_clip(&character.checks, &clip.name)
+    );
+    let Some(Film { url, size: (width, height), bar, plots }) = film else {
+        return format!("<article id=\"{id}\">{head}<dl>{terms}</dl></article>\n");
+    };
+    format!(
+        "<article id=\"{id}\" style=\"--w:{}px;--h:{}px;--bar:{bar}px;--rows:{ROWS};--time:{:.3}s;--picture:url({url})\">{head}\
+         <div class=\"row\"><div class=\"film\" role=\"img\" aria-label=\"Animation\"></div><dl>{terms}</dl>{plots}</div>\n\
+         <div class=\"wide\"><div class=\"sheet\" role=\"img\" aria-label=\"Sheet\"></div></div></article>\n",
+        width / COLUMNS,
+        height / ROWS,
+        clip.duration_s.max(0.1),
     )
 }

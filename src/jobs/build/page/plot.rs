@@ -11,7 +11,7 @@ use crate::{ClipFacts, Side};
 /// The plotted area, in pixels.
 const WIDTH: f32 = 320.0;
 const HEIGHT: f32 = 110.0;
-const MAX_STEPS: usize = 320;
+const MAX_STEPS: usize = 107;
 
 pub(super) struct Feet<'a> {
     character: &'a Character,
@@ -91,7 +91,7 @@ fn plot(title: &str, least: f32, lines: &[Vec<f32>], facts: &ClipFacts, duration
     }
     for (side, values) in Side::BOTH.into_iter().cycle().zip(lines) {
         let point = |(step, &value): (usize, &f32)| {
-            format!("{:.1},{:.1} ", WIDTH * step as f32 / values.len() as f32, y(value))
+            format!("{:.0},{:.0} ", WIDTH * step as f32 / values.len() as f32, y(value))
         };
         marks += &format!(
             r#"<polyline class="{side}" points="{}"/>"#,
@@ -100,7 +100,7 @@ fn plot(title: &str, least: f32, lines: &[Vec<f32>], facts: &ClipFacts, duration
     }
     let (zero, foot) = (y(0.0), HEIGHT + 24.0);
     format!(
-        r#"<svg class="plot" width="364" height="156" viewBox="-38 -20 364 156" role="img" aria-label="{title}">
+        r#"<svg class="plot" viewBox="-38 -20 364 156" role="img" aria-label="{title}">
 <text y="-7">{title}</text><path d="M0 0V{HEIGHT}M0 {zero:.1}H{WIDTH}"/>{marks}
 <text class="end" x="-4" y="8">{high:.1}</text><text class="end" x="-4" y="{zero:.1}">0</text>
 <text y="{foot}"><tspan class="left">left</tspan> <tspan class="right">right</tspan>, bars: footfalls</text>

@@ -143,9 +143,18 @@ impl Trunk<'_> {
     fn head(&self, forward: Vec3) -> Option<usize> {
         let (standing, tree) = (self.standing, self.standing.tree());
         let front = standing.at(self.legs.pairs.last()?[0].top());
-        let is_ahead = |&node: &usize| (standing.tip(node) - front).dot(forward) > -0.1 * standing.height;
+        let middle = |top: usize| {
+            let places: Vec<_> = tree.subtree(top).map(|node| standing.at(node)).collect();
+            places.iter().sum::<Vec3>() / places.len() as f32
+        };
+        let is_central = |&node: &usize| self.legs.mirror.offset(middle(node)).abs() < 0.1 * standing.height;
+        let is_ahead = |&node: &usize| {
+            [standing.tip(node), middle(node)]
+                .iter()
+                .any(|end| (end - front).dot(forward) > -0.1 * standing.height)
+        };
         let neck = best(self.offshoots().into_iter().filter(is_ahead), |node| self.mass(node))?;
-        let next = |&node: &usize| best(standing.kids(node), |kid| self.mass(kid));
+        let next = |&node: &usize| best(standing.kids(node).filter(is_central), |kid| self.mass(kid));
         let bulk = |node: usize| {
             let own = if tree.weighed { tree.weight[node] } else { f32::from(tree.levels[node] > 1) };
             let beside = self.mass(node) - own - next(&node).map_or(0.0, |kid| self.mass(kid));
