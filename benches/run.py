@@ -6,9 +6,11 @@ BLENDER_PYTHON names a Python that has `bpy`; without it, one is installed under
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +31,9 @@ class Job:
     peers: dict[str, Command] = field(default_factory=dict)
     before: Command | None = None
     worst_exit: int = 0
+    # Called before each run, with its number.
+    prepare: Callable[[int], object] = lambda _: None
+    runs: int = OUR_RUNS
 
 
 def blender_python() -> Path:
@@ -59,6 +64,28 @@ def recipe(files: Path, scratch: Path) -> Path:
     return path
 
 
+def cast(files: Path, scratch: Path, speed: float = 1) -> Path:
+    """Five characters with the library's 46 clips and five more. `speed` changes one of those."""
+    path = scratch / "cast.toml"
+    path.write_text(f"""
+        output = 'cast'
+        include = ['{files}/quaternius-ual/AnimationLibrary_Godot_Standard.gltf']
+        [characters]
+        swordsman = '{files}/swordsman/swordsman.glb'
+        knight = {{ file = '{files}/kaykit-adventurers/Knight.glb', ignore = {[spare.split("=")[1] for spare in SPARES]} }}
+        man = '{files}/mesh2motion/human-male.glb'
+        zombie = '{files}/mesh2motion/human-zombie.glb'
+        adult = '{files}/rocketbox/Male_Adult_01.fbx'
+        [clips]
+        stroll = {{ from = '{files}/ozz-pab/walk.fbx', speed = {speed} }}
+        retreat = {{ from = '{files}/ozz-pab/walk.fbx', reverse = true }}
+        jog = '{files}/ozz-pab/jog.fbx'
+        dash = '{files}/ozz-pab/run.fbx'
+        mocap = '{files}/cmu-bvh/02_01.bvh'
+    """)
+    return path
+
+
 def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
     knight, human = files / "kaykit-adventurers/Knight.glb", files / "mesh2motion/human-male.glb"
     packed = files / "kaykit-adventurers/derived/Knight.meshopt.glb"
@@ -76,6 +103,10 @@ def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
             ["add", human, walk, "-o", out],
             {"Blender": [python, PEERS / "blender_add.py", human, walk, report, out],
              "three.js `retargetClip`": ["node", PEERS / "three_add.mjs", human, walk, report, out]}),
+        Job("compress", "46 library clips onto human-male.glb, compressed", ["add", human, library, "--compress", "-o", out]),
+        Job("creature", "The fox's clips onto the horse",
+            ["add", files / "mesh2motion/horse-animations.glb", files / "mesh2motion/fox-animations.glb", "--prefix", "new_", "-o", out],
+            worst_exit=1),
         Job("graft", "Graft 10 clips into the meshopt Knight",
             ["graft", packed, *(f"{knight}::{clip}" for clip in GRAFTED), "--prefix", "new_", "-o", out],
             {"glTF-Transform": ["node", PEERS / "transform_graft.mjs", packed, knight, out, *GRAFTED]}),
@@ -96,7 +127,12 @@ def jobs(files: Path, scratch: Path, python: str | Path) -> list[Job]:
               ["contact", swordsman, move, "--with", knight, "--over", f"{library}::Idle_Loop", *SPARES, "-o", out])
           for move in ["shield-blow", "handshake", "high-five"]),
         Job("build", "A recipe: nine clips on the swordsman, sounds and the report",
-            ["build", recipe(files, scratch)], before=["demo", scratch / "demo"]),
+            ["build", recipe(files, scratch)], before=["demo", scratch / "demo"],
+            prepare=lambda _: shutil.rmtree(scratch / "build", ignore_errors=True)),
+        Job("cast", "A recipe: five characters with 51 clips each", ["build", cast(files, scratch)], worst_exit=1,
+            prepare=lambda _: shutil.rmtree(scratch / "cast", ignore_errors=True), runs=PEER_RUNS),
+        Job("rebuild", "The same, after one clip has changed", ["build", cast(files, scratch)], worst_exit=1,
+            prepare=lambda run: cast(files, scratch, 1.01 + run / 100)),
     ]
 
 
@@ -113,7 +149,8 @@ def main(wanted: list[str]) -> None:
                 continue
             if job.before:
                 measure([clipwright, *job.before], 1, scratch / "before.txt")
-            ours = measure([clipwright, *job.ours, "--force", "--json"], OUR_RUNS, scratch / "ours.json", job.worst_exit)
+            ours = measure([clipwright, *job.ours, "--force", "--json"], job.runs, scratch / "ours.json", job.worst_exit,
+                           job.prepare)
             for peer, command in job.peers.items():
                 theirs = measure(command, PEER_RUNS, scratch / "peer.txt")
                 print(f"| {job.what} | {ours} | {peer} | {theirs} | {theirs.seconds / ours.seconds:.0f}× |", flush=True)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,10 +25,12 @@ class Cost:
         return f"{time_taken}, {self.megabytes:.0f} MB"
 
 
-def measure(command: Command, runs: int, output: Path, worst_exit: int = 0) -> Cost:
+def measure(command: Command, runs: int, output: Path, worst_exit: int = 0,
+            prepare: Callable[[int], object] = lambda _: None) -> Cost:
     """The median wall time and the peak resident memory. An exit over `worst_exit` ends the benchmark."""
     seconds, megabytes = [], 0.0
-    for _ in range(runs):
+    for run in range(runs):
+        prepare(run)
         if "-o" in command:
             # Some file systems flush a file to the disk when it replaces another.
             Path(command[command.index("-o") + 1]).unlink(missing_ok=True)

@@ -25,7 +25,13 @@ pub fn add(character: &str, clips: &str, choice: usize) {
     let mut options = AddOptions::default();
     (options.output.force, options.output.replace) = (true, true);
     options.root = [RootMotion::Keep, RootMotion::InPlace, RootMotion::Extract][choice % 3];
-    answers(clipwright::add(character, &[clips], "out.glb", &options));
+    options.output.compress = choice % 11 < 4;
+    answers(clipwright::add(
+        character,
+        &[clips],
+        if choice % 11 == 4 { "out.vrma" } else { "out.glb" },
+        &options,
+    ));
 }
 
 /// Every error must give a cause and a way out.

@@ -1,7 +1,10 @@
 //! GLB and glTF, as the character and as the source.
 #![no_main]
 
-use clipwright::{CheckOptions, Engine, ExportOptions, GraftOptions, InspectOptions, SheetOptions};
+use clipwright::{
+    CheckOptions, Engine, EquipOptions, ExportOptions, GraftOptions, InspectOptions, RideOptions,
+    SheetOptions,
+};
 use clipwright_fuzz::{add, answers, choice, save};
 
 /// A mutation that lengthens the JSON would only ever meet the check of the chunk's length, so most are mended.
@@ -17,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let choice = choice(bytes);
     let mended = mended(bytes).filter(|_| bytes.starts_with(b"glTF") && !choice.is_multiple_of(7));
     save("in.glb", mended.as_deref().unwrap_or(bytes));
-    match choice % 10 {
+    match choice % 13 {
         0..=2 => add("in.glb", "in.glb", choice),
         3 => add("in.glb", "short.bvh", choice),
         4 => add("short.bvh", "in.glb", choice),
@@ -37,10 +40,23 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             (options.force, options.poses, options.size) = (true, Some(2), Some(64));
             answers(clipwright::sheet(&["in.glb"], "out.png", &options));
         }
+        9 => {
+            let mut options = EquipOptions::default();
+            options.force = true;
+            answers(clipwright::equip("squire.rest.glb", &["in.glb=>rightHand"], "out.glb", &options));
+            answers(clipwright::equip("in.glb", &["shield.glb=>leftHand"], "out.glb", &options));
+        }
+        10 => add("in.glb", "hound.glb::trot", choice),
+        11 => {
+            let mut options = RideOptions::default();
+            options.output.force = true;
+            answers(clipwright::ride("knight.rest.glb", "in.glb", "out.glb", &options));
+        }
         _ => {
             let mut options = ExportOptions::default();
             options.force = true;
             answers(clipwright::export("in.glb", "out.glb", Engine::Godot, &options));
+            answers(clipwright::export("in.glb", "out.vrma", Engine::Vrm, &options));
             answers(clipwright::export("in.glb", "out.fbx", Engine::Unreal, &options));
         }
     }

@@ -44,6 +44,14 @@ jobs:
       - name: Install the C tools for the WebAssembly
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y clang llvm wasi-libc
+      - name: Install Godot
+        if: runner.os == 'Linux'
+        run: |
+          gh release download 4.6-stable --repo godotengine/godot --pattern 'Godot_v*_linux.x86_64.zip' --output godot.zip
+          unzip -p godot.zip >"$RUNNER_TEMP/godot" && chmod +x "$RUNNER_TEMP/godot"
+          echo "GODOT=$RUNNER_TEMP/godot" >>"$GITHUB_ENV"
+        env:
+          GH_TOKEN: ${{ github.token }}
       - name: Test and lint the crate and the runtime
         if: runner.os == 'Linux'
         run: .ci/run

@@ -1,4 +1,4 @@
-//! One file per check, with the faults that it must catch. No I/O.
+//! The checks, by topic, each with the faults that it must catch. No I/O.
 //!
 //! [`run`] measures every registered [`Check`] on a [`Subject`]. To prove a check, it plants each of the check's
 //! faults in a [`Mutant`] and measures again.

@@ -173,6 +173,7 @@ impl CanonicalMotion {
         let main = self.tracks.iter().filter(|t| !matches!(t.part, BodyPart::Role(role) if role.is_digit()));
         // Per segment, what the ends differ by and how fast it turns at each.
         let ends: Vec<_> = main
+            .clone()
             .map(|Track { rotations, .. }| {
                 [
                     spin(rotations[last], rotations[0]),
@@ -184,17 +185,20 @@ impl CanonicalMotion {
         let (along, weight) = ends.iter().fold((0.0, 1e-6), |(along, weight), [gap, out, on]| {
             (along + gap.dot(out.midpoint(*on)), weight + out.midpoint(*on).length_squared())
         });
-        // An animal's cycle is keyed on a few poses, and what is missing between two is no straight line.
-        let slack = if self.plan.is_creature() { LONGEST_SEAM } else { 0.0 };
+        // An animal's cycle is keyed on a few poses, so its seam may be as abrupt as any other of its frames.
+        let slack = |step: &dyn Fn(usize) -> f32| match self.plan.is_creature() {
+            true => LONGEST_SEAM / dt * (0..last).map(step).fold(0.0, f32::max),
+            false => 0.0,
+        };
         let fits = |missing: &f32| {
-            let rise = |frame: usize| (self.pelvis(frame + 1).y - self.pelvis(frame).y).abs() / dt;
+            let rise = |frame: usize| (self.pelvis(frame + 1).y - self.pelvis(frame).y).abs();
             (self.pelvis(0).y - self.pelvis(last).y).abs()
-                < SEAM_HEIGHT + 0.5 * LONGEST_SEAM * rise(0).max(rise(last - 1))
-                && ends.iter().all(|[gap, out, on]| {
+                < SEAM_HEIGHT + 0.5 * LONGEST_SEAM * rise(0).max(rise(last - 1)) / dt + slack(&rise)
+                && ends.iter().zip(main.clone()).all(|([gap, out, on], Track { rotations, .. })| {
                     gap.distance(out.midpoint(*on) * *missing)
                         < SEAM_DEGREES.to_radians()
                             + missing * out.distance(*on)
-                            + slack * out.length().max(on.length())
+                            + slack(&|frame| spin(rotations[frame], rotations[frame + 1]).length())
                 })
         };
         [(along / weight).clamp(0.0, LONGEST_SEAM), 0.0].into_iter().find(fits)
@@ -221,14 +225,22 @@ impl CanonicalMotion {
     /// Hurries the second half along until it has played the seconds that are missing before the first frame.
     fn catch_up(&mut self, missing: f32) {
         let (timeline, path) = (self.timeline, self.path());
-        let (last, gap) = (timeline.steps, missing / timeline.dt());
+        let gap = missing / timeline.dt();
+        // An exporter that ran past the last key has repeated it.
+        let is_held = |&frame: &usize| {
+            self.tracks
+                .iter()
+                .all(|track| track.rotations[frame].abs_diff_eq(track.rotations[timeline.steps], 1e-3))
+        };
+        let held = (0..timeline.steps).rev().take(gap.round() as usize).take_while(is_held).count();
+        let last = timeline.steps - held;
         for track in &mut self.tracks {
             // About the pelvis, whose pace over the ground stays as it is.
             let offsets: Vec<_> =
                 track.positions.iter().zip(&path).map(|(place, pelvis)| *place - flat(*pelvis)).collect();
             let rotations = track.rotations.clone();
             for frame in timeline.frames() {
-                let at = frame as f32 + gap * smoothstep(0.5, 1.0, timeline.fraction(frame));
+                let at = frame as f32 + (gap - held as f32) * smoothstep(0.5, 1.0, timeline.fraction(frame));
                 let from = (at as usize).min(last);
                 let (to, weight) =
                     if from == last { (0, (at - last as f32) / gap) } else { (from + 1, at.fract()) };

@@ -11,6 +11,8 @@ const SAMPLE_X: Vec4 = Vec4::new(0.375, 0.875, 0.125, 0.625);
 const SAMPLE_Y: Vec4 = Vec4::new(0.125, 0.375, 0.625, 0.875);
 /// Barycentric slack, so that rounding opens no crack between neighbours.
 const SLACK: f32 = 1e-4;
+/// Pixels.
+const NARROW: usize = 3;
 const KEY_LIGHT: Vec3A = Vec3A::new(0.36, 0.62, 0.7);
 /// How much an outline darkens what lies behind an edge.
 const OUTLINE: f32 = 0.5;
@@ -64,22 +66,37 @@ impl Raster {
     /// Both faces are drawn: capes are single sheets, and a mirrored node turns its triangles over.
     #[inline]
     fn cover(&mut self, index: u32, a: Vec3A, b: Vec3A, c: Vec3A) {
+        let (low, high, width) = (a.min(b).min(c) + 0.1, a.max(b).max(c) + 0.9, self.width);
+        let (left, right) = (low.x as u32 as usize, (high.x as u32 as usize).min(self.width));
+        let (top, bottom) = (low.y as u32, (high.y as u32).min(self.height as u32));
         let (ab, ac) = (b - a, c - a);
         let per_area = 1.0 / (ab.x * ac.y - ab.y * ac.x);
-        if !per_area.is_finite() || per_area == 0.0 {
-            return;
-        }
-        let (low, high) = (a.min(b).min(c) + 0.1, a.max(b).max(c) + 0.9);
-        let (left, right) = (low.x as u32 as usize, (high.x as u32 as usize).min(self.width));
-        if left >= right {
+        if left >= right || top >= bottom || !per_area.is_finite() || per_area == 0.0 {
             return;
         }
         // The weights of `b` and `c`, and how they change from pixel to pixel.
         let (u_x, u_y, v_x, v_y) = (ac.y * per_area, -ac.x * per_area, -ab.y * per_area, ab.x * per_area);
         let id = Vec4::splat(f32::from_bits(index));
-        let (top, bottom) = (low.y as u32, (high.y as u32).min(self.height as u32));
         let (xs, ys) = (SAMPLE_X + (left as f32 - a.x), SAMPLE_Y + (top as f32 - a.y));
         let (first_u, first_v) = (xs * u_x + ys * u_y, xs * v_x + ys * v_y);
+        let mut walk = |row: usize, columns: std::ops::Range<usize>| {
+            let mut u = first_u + (u_x * columns.start as f32 + u_y * row as f32);
+            let mut v = first_v + (v_x * columns.start as f32 + v_y * row as f32);
+            let start = (top as usize + row) * width + left;
+            let pixels = start + columns.start..start + columns.end;
+            for (depth, triangle) in self.depths[pixels.clone()].iter_mut().zip(&mut self.triangles[pixels]) {
+                let z = u * ab.z + v * ac.z + a.z;
+                let nearest = u.min(v).min(Vec4::ONE - u - v).cmpge(Vec4::splat(-SLACK)) & z.cmplt(*depth);
+                *depth = Vec4::select(nearest, z, *depth);
+                *triangle = Vec4::select(nearest, id, *triangle);
+                u += u_x;
+                v += v_x;
+            }
+        };
+        // Most triangles of a small picture are this narrow. One length for all of them spares a mispredicted branch a row.
+        if right - left <= NARROW && left + NARROW <= width {
+            return (0..(bottom - top) as usize).for_each(|row| walk(row, 0..NARROW));
+        }
         // Each row is walked only between the columns where the three weights pass zero.
         let first_w = Vec4::ONE - first_u - first_v;
         let most = Vec3A::new(first_u.max_element(), first_v.max_element(), first_w.max_element()) + SLACK;
@@ -92,20 +109,8 @@ impl Raster {
             let zeros = (most + down * rows) * per_column;
             let from = Vec3A::select(opens, zeros + 0.99, Vec3A::ZERO).max_element() as u32;
             let to = Vec3A::select(closes, zeros + 1.01, columns).min(columns).min_element() as u32;
-            if from >= to {
-                continue;
-            }
-            let mut u = first_u + (u_x * from as f32 + u_y * rows);
-            let mut v = first_v + (v_x * from as f32 + v_y * rows);
-            let start = y as usize * self.width + left;
-            let row = start + from as usize..start + to as usize;
-            for (depth, triangle) in self.depths[row.clone()].iter_mut().zip(&mut self.triangles[row]) {
-                let z = u * ab.z + v * ac.z + a.z;
-                let nearest = u.min(v).min(Vec4::ONE - u - v).cmpge(Vec4::splat(-SLACK)) & z.cmplt(*depth);
-                *depth = Vec4::select(nearest, z, *depth);
-                *triangle = Vec4::select(nearest, id, *triangle);
-                u += u_x;
-                v += v_x;
+            if from < to {
+                walk((y - top) as usize, from as usize..to as usize);
             }
         }
     }

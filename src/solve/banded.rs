@@ -1,7 +1,9 @@
 //! A symmetric positive definite system whose rows each start at a column of their own, solved by Cholesky's method.
 //!
-//! It is kept in blocks of 4 by 4, which the processor multiplies several times as fast as single numbers.
+//! It is kept in blocks of 4 by 4, which the processor multiplies several times as fast as single numbers. The widest
+//! registers that it has are used, but no fused operations, so that the result does not depend on them.
 
+use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*, u8x64};
 use glam::{Mat4, Vec4};
 
 /// The fraction that is added to the diagonal, so that rounding leaves it positive.
@@ -56,37 +58,9 @@ impl Banded {
     }
 
     pub fn solve(&mut self) -> Vec<Vec4> {
-        // The factor's current row, transposed, with each number spread over four lanes.
-        let (mut vector, mut spread) = (self.vector.clone(), Vec::<[Vec4; 16]>::new());
-        self.factor.clear();
+        dispatch!(Level::new(), simd => self.factorise(simd));
+        let mut vector = self.vector.clone();
         for (row, &(first, start)) in self.rows.iter().enumerate() {
-            // Every block of this row from here on is zero.
-            let mut end = first;
-            spread.clear();
-            for (column, &(theirs, at)) in self.rows.iter().enumerate().take(row + 1).skip(first) {
-                let (from, mut rest) = (first.max(theirs), self.values[start + column - first]);
-                let diagonal = rest.diagonal();
-                for (own, other) in
-                    spread[from - first..end.max(from) - first].iter().zip(&self.factor[at + from - theirs..])
-                {
-                    let column = |at: usize| {
-                        (other.x_axis * own[at] + other.y_axis * own[at + 1])
-                            + (other.z_axis * own[at + 2] + other.w_axis * own[at + 3])
-                    };
-                    rest -= Mat4::from_cols(column(0), column(4), column(8), column(12));
-                }
-                if column == row {
-                    self.factor.push(inverse_root(rest + Mat4::from_diagonal(diagonal * DAMPING)));
-                    break;
-                }
-                let block = self.factor[at + column - theirs] * rest;
-                let is_zero = block.abs_diff_eq(Mat4::ZERO, NEGLIGIBLE);
-                end = if is_zero { end } else { column + 1 };
-                let block = if is_zero { Mat4::ZERO } else { block };
-                let numbers = block.to_cols_array();
-                spread.push(std::array::from_fn(|at| Vec4::splat(numbers[at])));
-                self.factor.push(block.transpose());
-            }
             let known: Vec4 = self.factor[start..].iter().zip(&vector[first..row]).map(|(l, x)| l * x).sum();
             vector[row] = self.factor[start + row - first] * (vector[row] - known);
         }
@@ -100,6 +74,74 @@ impl Banded {
         }
         vector
     }
+
+    /// Column by column, since the blocks of one column do not wait for each other.
+    #[inline(always)]
+    fn factorise<S: Simd>(&mut self, simd: S) {
+        self.factor.clear();
+        self.factor.extend(self.values.iter().map(Mat4::transpose));
+        let mut waiting: Vec<_> = (0..self.rows.len()).collect();
+        waiting.sort_by_key(|&row| std::cmp::Reverse((self.rows[row].0, row)));
+        // The rows that have begun, each with the column from which its blocks are zero so far.
+        let (mut open, mut pivots) = (Vec::<(usize, usize)>::new(), Vec::new());
+        for (column, &(theirs, at)) in self.rows.iter().enumerate() {
+            while let Some(row) = waiting.pop_if(|row| self.rows[*row].0 == column) {
+                open.push((row, column));
+            }
+            open.retain(|&(row, _)| row != column);
+            let diagonal = at + column - theirs;
+            pivots.clear();
+            for block in &self.factor[at..diagonal] {
+                pivots.push(spread(simd, block));
+            }
+            let given = self.factor[diagonal];
+            let rest = reduced(simd, &given, &self.factor[at..diagonal], &pivots);
+            self.factor[diagonal] = inverse_root(rest + Mat4::from_diagonal(given.diagonal() * DAMPING));
+            let inverse = spread(simd, &self.factor[diagonal]);
+            for (row, end) in &mut open {
+                let (first, start) = self.rows[*row];
+                let (from, own) = (first.max(theirs), start + column - first);
+                let known = &self.factor[start + from - first..start + from.max(*end) - first];
+                let rest = reduced(simd, &self.factor[own], known, &pivots[from - theirs..]);
+                let block = product(simd, &rest, &inverse);
+                if block.abs().simd_le(NEGLIGIBLE).all_true() {
+                    self.factor[own] = Mat4::ZERO;
+                } else {
+                    block.store_slice(self.factor[own].as_mut());
+                    *end = column + 1;
+                }
+            }
+        }
+    }
+}
+
+/// Each column of a block, with every number repeated four times. A product with that is one with its transpose.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, block: &Mat4) -> [f32x16<S>; 4] {
+    let mut columns = [f32x16::splat(simd, 0.0); 4];
+    let repeats = u8x64::from_fn(simd, |byte| (byte / 16 * 4 + byte % 4) as u8);
+    for (wide, column) in columns.iter_mut().zip(block.as_ref().as_chunks::<4>().0) {
+        *wide = f32x16::block_splat(f32x4::from_slice(simd, column)).swizzle_dyn_within_blocks(repeats);
+    }
+    columns
+}
+
+#[inline(always)]
+fn reduced<S: Simd>(simd: S, block: &Mat4, left: &[Mat4], right: &[[f32x16<S>; 4]]) -> Mat4 {
+    let mut rest = f32x16::from_slice(simd, block.as_ref());
+    for (left, right) in left.iter().zip(right) {
+        rest -= product(simd, left, right);
+    }
+    Mat4::from_cols_slice(rest.as_slice())
+}
+
+#[inline(always)]
+fn product<S: Simd>(simd: S, left: &Mat4, right: &[f32x16<S>; 4]) -> f32x16<S> {
+    let mut terms = *right;
+    for (term, column) in terms.iter_mut().zip(left.as_ref().as_chunks::<4>().0) {
+        *term *= f32x16::block_splat(f32x4::from_slice(simd, column));
+    }
+    (terms[0] + terms[1]) + (terms[2] + terms[3])
 }
 
 /// The inverse of a block's own Cholesky factor, by elimination. An unknown that nothing holds is left at zero.

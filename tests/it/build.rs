@@ -28,7 +28,7 @@ impl Project {
         project
     }
 
-    fn new(recipe: &str) -> Self {
+    pub fn new(recipe: &str) -> Self {
         let project = Self::bare();
         project.write("clipwright.toml", recipe);
         project
@@ -66,7 +66,7 @@ impl Project {
     }
 }
 
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths
         .flat_map(

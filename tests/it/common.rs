@@ -73,11 +73,29 @@ pub fn judge(script: &str, args: impl IntoIterator<Item = impl AsRef<OsStr>>) ->
     Run::of(Command::new("node").arg(judges.join(script)).args(args).output().unwrap()).exits(0).json()
 }
 
-/// The JSON chunk of a GLB.
+/// A GLB's JSON, and all that follows it.
+fn chunks(file: impl AsRef<Path>) -> (Value, Vec<u8>) {
+    let mut bytes = std::fs::read(file).unwrap();
+    let rest = bytes.split_off(20 + u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize);
+    (serde_json::from_slice(&bytes[20..]).unwrap(), rest)
+}
+
 pub fn glb_json(file: impl AsRef<Path>) -> Value {
-    let bytes = std::fs::read(file).unwrap();
-    let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
-    serde_json::from_slice(&bytes[20..20 + length]).unwrap()
+    chunks(file).0
+}
+
+pub fn glb_bin(file: impl AsRef<Path>) -> Vec<u8> {
+    chunks(file).1.split_off(8)
+}
+
+/// Copies a GLB with other JSON.
+pub fn edit_glb(from: impl AsRef<Path>, to: impl AsRef<Path>, edit: impl FnOnce(&mut Value)) {
+    let (mut json, rest) = chunks(from);
+    edit(&mut json);
+    let mut text = json.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let [whole, own] = [20 + text.len() + rest.len(), text.len()].map(|length| (length as u32).to_le_bytes());
+    std::fs::write(to, [b"glTF\x02\0\0\0", &whole[..], &own, b"JSON", &text, &rest].concat()).unwrap();
 }
 
 /// The path of a file of the demo, with whatever follows its name.

@@ -30,8 +30,8 @@ fn every_command_takes_a_creature() {
     let stride = run(&folder, "stride out.glb --json").exits(0).json()["clips"][0].clone();
     let pairs = stride["footfalls"].as_array().unwrap().iter().filter(|fall| fall["pair"] == 1).count();
     assert!(stride["gait_name"] == "trot" && pairs == 2, "{stride}");
-    run(&folder, "compare out.glb hound.glb::trot").exits(0);
-    run(&folder, "compare out.glb hound.glb::gallop").exits(1);
+    run(&folder, "compare out.glb horse.glb::trot").exits(0);
+    run(&folder, "compare out.glb horse.glb::walk").exits(1);
     assert!(run(&folder, "inspect out.glb").exits(0).stdout.contains("4 legs"));
     run(&folder, "sheet hound.glb::walk --on horse.rest.glb -o walk.png").exits(0);
     run(&folder, "init horse.rest.glb hound.glb").exits(0);

@@ -106,7 +106,9 @@ fn stand_ins() -> TempDir {
     folder
 }
 
-const STAND_INS: [(&str, &str); 10] = [
+const STAND_INS: [(&str, &str); 12] = [
+    ("horse.rest.glb", "horse.glb"),
+    ("hound.glb", "hound.glb"),
     ("squire.rest.glb", "squire.glb"),
     ("sword.glb", "sword.glb"),
     ("shield.glb", "shield.glb"),

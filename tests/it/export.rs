@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::common::{clipwright, corpus, glb_json, judge};
+use crate::common::{clipwright, corpus, edit_glb, glb_json, judge};
 
 const LIMIT_CM: f64 = 0.05;
 
@@ -151,4 +151,55 @@ fn godot_gets_a_valid_glb_that_needs_no_extension() {
         assert!(!["meshopt", "draco", "quantization"].iter().any(|word| used.contains(word)), "{used}");
         assert_eq!(judge("validate.mjs", [output]), json!([[]]));
     }
+}
+
+/// The demo's knight with other JSON, exported for Unreal and loaded by ufbx.
+fn exported(edit: impl FnOnce(&mut Value)) -> ufbx::SceneRoot {
+    let dir = demo();
+    edit_glb(dir.path().join("knight.glb"), dir.path().join("in.glb"), edit);
+    clipwright(&dir, ["export", "in.glb", "--for", "unreal", "--clip", "idle", "-o", "k.fbx"]).exits(0);
+    ufbx::load_memory(&fs::read(dir.path().join("k.fbx")).unwrap(), Default::default()).unwrap()
+}
+
+#[test]
+fn a_material_with_only_a_normal_map_has_that_maps_transform() {
+    let widest = |scale: f64| {
+        let scene = exported(|json| {
+            let transform = json!({ "KHR_texture_transform": { "scale": [scale, scale] } });
+            json["materials"][0] = json!({ "normalTexture": { "index": 0, "extensions": transform } });
+        });
+        scene.meshes[0].vertex_uv.values.iter().map(|uv| uv.x).fold(0.0, f64::max)
+    };
+    assert!((widest(16.0) / widest(1.0) - 16.0).abs() < 1e-3);
+}
+
+#[test]
+fn a_vrm_0_is_turned_to_face_forward() {
+    let [plain, turned] = [json!({}), json!({ "VRM": {} })].map(|extensions| {
+        let scene = exported(|json| json["extensions"] = extensions);
+        scene
+            .nodes
+            .iter()
+            .map(|node| node.node_to_world)
+            .map(|to| [to.m03, to.m13, to.m23])
+            .collect::<Vec<_>>()
+    });
+    assert!(plain.iter().any(|[x, _, z]| x.abs() > 10.0 && z.abs() > 5.0));
+    for ([x, y, z], other) in plain.into_iter().zip(turned) {
+        assert!([-x, y, -z].iter().zip(other).all(|(a, b)| (a - b).abs() < 0.01), "{other:?}");
+    }
+}
+
+#[test]
+fn names_that_unreal_would_make_equal_are_numbered() {
+    let scene = exported(|json| {
+        for (joint, name) in ["a:hand", "b:hand", "arm.L", "arm_L"].into_iter().enumerate() {
+            let node = json["skins"][0]["joints"][joint + 5].as_u64().unwrap() as usize;
+            json["nodes"][node]["name"] = name.into();
+        }
+    });
+    let seen = scene.nodes.iter().map(|node| node.element.name.rsplit(':').next().unwrap().replace('.', "_"));
+    let mut seen: Vec<_> = seen.filter(|name| name.starts_with(['a', 'h'])).collect();
+    seen.sort();
+    assert_eq!(seen, ["arm_L", "arm_L_2", "hand", "hand_2"]);
 }

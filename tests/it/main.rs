@@ -2,9 +2,11 @@
 
 mod add;
 mod build;
+mod cast;
 mod check;
 mod common;
 mod compare;
+mod compress;
 mod contact;
 mod creatures;
 mod damage;
@@ -13,11 +15,13 @@ mod docs;
 mod equip;
 mod export;
 mod gltf;
+mod godot;
 mod graft;
 mod init;
 mod inputs;
 mod inspect;
 mod layers;
+mod limits;
 mod pair;
 mod release;
 mod sfx;
@@ -26,3 +30,4 @@ mod spring;
 mod stride;
 #[path = "../../src/testing.rs"]
 mod testing;
+mod vrm;

@@ -4,12 +4,13 @@ import * as THREE from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-export async function loadGlb(file) {
+export async function loadGlb(file, ...plugins) {
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
   // Node has no image decoder.
   loader.register(() => ({ name: "plain", loadMaterial: async () => new THREE.MeshBasicMaterial() }));
-  const { scene, animations, parser } = await loader.parseAsync(new Uint8Array(readFileSync(file)).buffer, "");
-  return { scene, animations, json: parser.json };
+  plugins.forEach((plugin) => loader.register(plugin));
+  const { scene, animations, parser, userData } = await loader.parseAsync(new Uint8Array(readFileSync(file)).buffer, "");
+  return { scene, animations, userData, json: parser.json };
 }
 
 /** What `read` makes of the scene at `time`. The scene is left as it was. */

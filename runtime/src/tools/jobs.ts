@@ -13,13 +13,18 @@ export class ToolError extends Error {
   override readonly cause: string;
   /** What to do about it. */
   readonly help: string;
+  /** Further mistakes that were found at once, as in a recipe. */
+  readonly others: readonly ToolError[];
 
   /** @internal */
-  constructor({ file, cause, help }: Pick<ToolError, 'file' | 'cause' | 'help'>) {
+  constructor({ file, cause, help, others = [] }: Problem & { others?: readonly Problem[] }) {
     super(`${file === null ? '' : `${file}: `}${cause}\n  help: ${help}`);
     [this.file, this.cause, this.help] = [file, cause, help];
+    this.others = others.map((other) => new ToolError(other));
   }
 }
+
+type Problem = Pick<ToolError, 'file' | 'cause' | 'help'>;
 
 export interface Inputs {
   /** What the job may read, by the paths that its options and these files use. They are never changed. */
@@ -85,6 +90,12 @@ export function toolsOf(run: (command: Command, progress?: ProgressListener) => 
   const job = ([name, operands]: [string, readonly string[]]) => {
     async function call({ files = {}, onProgress, ...options }: Inputs & Record<string, unknown>) {
       const named = Object.entries(options).filter(([key]) => !operands.includes(key));
+      if (name === 'init') {
+        // Only the first of the cast is an operand.
+        const [first, ...others] = [options.character].flat();
+        options.character = first;
+        named.push(['character', others]);
+      }
       const listed = operands.flatMap((key) => options[key] ?? []).map(String);
       const words = [name, '--json', ...named.flatMap(flags), '--', ...listed];
       const outputs = WRITTEN.flatMap((key) => options[key] ?? []).map(String);

@@ -19,6 +19,8 @@ interface Appending extends Writing {
   readonly replace?: boolean;
   /** Write only the skeleton and the new clips. */
   readonly clipsOnly?: boolean;
+  /** Quantise the new keys and encode them with meshopt. */
+  readonly compress?: boolean;
 }
 
 interface Mapped {
@@ -137,10 +139,12 @@ export interface EquipOptions extends Writing, Mapped, Picking, Ignoring {
 
 export interface ExportOptions extends Writing {
   readonly file: string;
-  readonly for: 'unreal' | 'godot';
+  readonly for: 'unreal' | 'godot' | 'vrm';
   readonly clip?: Texts;
   readonly fps?: number;
   readonly split?: boolean;
+  /** Replace Godot's import settings and script, where they exist. */
+  readonly replaceImport?: boolean;
 }
 
 export interface GraftOptions extends Appending, Judged {
@@ -149,7 +153,8 @@ export interface GraftOptions extends Appending, Judged {
 }
 
 export interface InitOptions extends Partial<Writing> {
-  readonly character: string;
+  /** The cast: files, or folders of them. */
+  readonly character: string | Texts;
   readonly clips?: Texts;
 }
 

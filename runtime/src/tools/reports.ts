@@ -247,7 +247,7 @@ export interface SfxReport {
 }
 
 export interface ExportReport {
-  engine: 'unreal' | 'godot';
+  engine: 'unreal' | 'godot' | 'vrm';
   passed: boolean;
   outputs: string[];
   joints: number;
@@ -258,6 +258,7 @@ export interface ExportReport {
 }
 
 export interface InitReport extends Written {
+  characters: { name: string; file: string; slots: Record<string, string>; exclude: string[] }[];
   clips: {
     name: string;
     from: string | null;
@@ -280,6 +281,8 @@ export interface BuildReport {
   passed: boolean;
   recipe: FileHash;
   folder: string;
+  /** The report as a page. */
+  page: string;
   inputs: FileHash[];
   outputs: FileHash[];
   failures: string[];

@@ -51,6 +51,7 @@ export interface Project {
   readonly props: readonly Prop[];
   /** The character's meshes that do not count. */
   readonly hidden: readonly string[];
+  readonly compress?: boolean;
 }
 
 export const EMPTY: Project = { files: [], clips: [], props: [], hidden: [] };

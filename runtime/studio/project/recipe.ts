@@ -67,6 +67,7 @@ export function recipeOf(project: Project, character: OpenFile, clips: readonly 
   };
   const recipe = {
     version: 1,
+    compress: project.compress || undefined,
     characters: { [nameOf(character.path).replace(/\..*/, '') || 'character']: own },
     clips: Object.fromEntries(clips.map((clip) => [clip.name, entry(clip)])),
   };

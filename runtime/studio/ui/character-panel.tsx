@@ -41,6 +41,16 @@ export function CharacterPanel() {
           />
         ))}
       </Section>
+      <Section title="Download">
+        <p class="dim">
+          Compressed clips are about a quarter of the size. Their loader needs a meshopt decoder.
+        </p>
+        <Checkbox
+          label="Compress the new clips"
+          value={project.value.compress ?? false}
+          onChange={(compress) => change((now) => ({ ...now, compress }))}
+        />
+      </Section>
     </>
   );
 }

@@ -142,6 +142,7 @@ test('the demo is edited, armed and given a move, and its recipe builds the same
   await page.button('Character').click();
   await page.getByLabel('sword.glb', { exact: true }).selectOption('right hand');
   await page.getByLabel('shield.glb', { exact: true }).selectOption('left hand');
+  await page.getByLabel('Compress the new clips').check();
   await page.settled();
   await page.look('equipped');
 
@@ -176,6 +177,7 @@ test('the demo is edited, armed and given a move, and its recipe builds the same
     -90,
   ]);
   expect(String(recipe)).toContain('loop = true');
+  expect(chunksOf(glb).json.extensionsRequired).toContain('EXT_meshopt_compression');
   const inputs = ['squire.rest.glb', 'moves.glb', 'sword.glb', 'shield.glb'].map((name) =>
     join(dirname(NPX), '../studio', name),
   );

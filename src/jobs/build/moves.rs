@@ -61,7 +61,7 @@ impl<'a> Actor<'a> {
         let script = match is_built_in(typed) {
             true => crate::built_in_move(typed)
                 .and_then(|_| read_move(Path::new(typed)))
-                .map_err(|error| self.at_line(name, error))?,
+                .map_err(|error| plan.refuse(&["clips", name], error.cause(), error.help()))?,
             false => read_move(&plan.home.path(typed))?,
         };
         let over =

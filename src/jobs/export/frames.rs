@@ -14,7 +14,7 @@ use crate::{ClipFacts, Error, Result};
 /// A fraction of a frame. Key times are `f32`, and some exporters round them further.
 const ON_FRAME: f32 = 0.02;
 /// Joints times frames. Writing so many and reading them back takes most of a gigabyte.
-const MOST_POSES: f32 = 4e6;
+const MOST_POSES: f32 = 2.5e6;
 
 /// The rate that was asked for, else 60, or 120 where more clips have their keys on its frames (24 fps ones do).
 /// Never less: between two frames FBX blends Euler angles, which strays from glTF's shortest arc.

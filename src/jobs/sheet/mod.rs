@@ -148,6 +148,7 @@ pub fn sheet(
         || {
             let footfalls = |act: &cast::Act| match (&act.clip.facts, &cast.actors[act.actor]) {
                 (Some(facts), _) if !facts.footfalls.is_empty() => facts.footfalls.clone(),
+                _ if crate::rig::ride::Ride::of(&act.clip).is_some() => Vec::new(),
                 (_, actor) => {
                     measure::facts(&actor.asset.character, actor.body.as_ref(), &act.clip).footfalls
                 }

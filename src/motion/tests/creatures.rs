@@ -62,19 +62,40 @@ fn a_horses_front_knee_folds_its_own_way_though_the_hound_has_none() {
 #[test]
 fn how_either_creature_is_stored_changes_nothing() {
     let (mut hound, mut horse) = (beast::hound(), beast::horse().character);
-    let plain = Target::new(horse.clone());
-    let wanted = plain.planted(&gait(&hound, "gallop"));
+    let (plain, gallop) = (Target::new(horse.clone()), gait(&hound, "gallop"));
     let mut clips = beast::gaits(&hound);
     disguise::all(&mut hound.character, &mut clips, 3);
     disguise::all(&mut horse, &mut [], 4);
-    let other = Target::new(horse);
-    let got = other.planted(&perform_on(&hound.character, &clips[3]));
+    let (other, disguised) = (Target::new(horse), perform_on(&hound.character, &clips[3]));
+    let (wanted, got) = (plain.unplanted(&gallop), other.unplanted(&disguised));
     for role in plain.body.plan.legs().map(Leg::foot).chain([Role::Head, Role::Tail]) {
         for time in [0.0, 0.13, 0.3, 0.42] {
             assert!(
-                dbg!(plain.place(&wanted, time, role).distance(other.place(&got, time, role))) < 0.5,
+                plain.place(&wanted, time, role).distance(other.place(&got, time, role)) < 0.01,
                 "{role}"
             );
         }
     }
+    // The solver stops once the feet hold, and rounding decides where that is.
+    let (wanted, got) = (plain.planted(&gallop), other.planted(&disguised));
+    other.assert_planted(&got);
+    let [wanted, got] = [wanted, got].map(|clip| clip.facts.map(|facts| (facts.footfalls, facts.stride_m)));
+    assert_eq!(got, wanted);
+}
+
+#[test]
+fn a_cycle_whose_last_frame_is_stale_is_closed() {
+    let hound = beast::hound();
+    let mut gallop = beast::gaits(&hound).swap_remove(3);
+    for channel in &mut gallop.channels {
+        let (width, end) = (channel.width(), channel.values.len());
+        let stale =
+            channel.times.partition_point(|&time| time < channel.times[channel.times.len() - 1] - 0.034);
+        (width * (stale + 1)..end).for_each(|at| channel.values[at] = channel.values[at - width]);
+    }
+    let mut motion = perform_on(&hound.character, &gallop);
+    assert!(motion.seam().is_some());
+    motion.close_loop();
+    let turns = &motion.track(Role::UpperLeg(Side::Left)).rotations;
+    assert!(turns[turns.len() - 2].angle_between(turns[turns.len() - 1]) > 0.005);
 }

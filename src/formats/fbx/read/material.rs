@@ -35,6 +35,8 @@ pub(super) fn add_all(character: &mut Character, scene: &ufbx::Scene, neighbours
         let map = &material.pbr.base_color;
         let color =
             Some(vec4(map.value_vec4)).filter(|color| color.is_finite() && map.has_value && image.is_none());
+        // 3ds Max leaves black behind a texture.
+        let color = color.filter(|color| texture(material).is_none() || color.truncate().max_element() > 0.0);
         let base_color = color.unwrap_or(Vec4::ONE).saturate().with_w(1.0);
         character.materials.push(Material { name: material.element.name.to_string(), base_color, image });
     }

@@ -88,7 +88,7 @@ fn a_base_may_have_no_binary_chunk_or_be_compressed() {
         let view = split(&output).json["bufferViews"].as_array().unwrap().last().unwrap().clone();
         assert_eq!(
             view.as_object().unwrap().keys().collect::<Vec<_>>(),
-            ["buffer", "byteLength", "byteOffset"]
+            ["buffer", "byteLength", "byteOffset", "name"]
         );
         assert_eq!(open(output).unwrap().1.pop(), Some(hop()));
     }

@@ -172,7 +172,7 @@ fn card(id: &str, character: &BuiltCharacter, clip: &BuiltClip, film: Option<&Fi
         return format!("<article id=\"{id}\">{head}<dl>{terms}</dl></article>\n");
     };
     format!(
-        "<article id=\"{id}\" style=\"--w:{}px;--h:{}px;--bar:{bar}px;--rows:{ROWS};--time:{:.3}s;--picture:url({url})\">{head}\
+        "<article id=\"{id}\" style=\"--w:{}px;--h:{}px;--bar:{bar}px;--columns:{COLUMNS};--rows:{ROWS};--time:{:.3}s;--picture:url({url})\">{head}\
          <div class=\"row\"><div class=\"film\" role=\"img\" aria-label=\"Animation\"></div><dl>{terms}</dl>{plots}</div>\n\
          <div class=\"wide\"><div class=\"sheet\" role=\"img\" aria-label=\"Sheet\"></div></div></article>\n",
         width / COLUMNS,

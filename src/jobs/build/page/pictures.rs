@@ -17,9 +17,9 @@ use crate::{CheckResult, Checks, Reading, Result, View};
 /// Small, since a cast has hundreds of sheets.
 const CELL_PX: usize = 128;
 /// A sheet has so many poses in each of so many rows.
-pub(super) const COLUMNS: usize = 8;
+pub(super) const COLUMNS: usize = 6;
 pub(super) const ROWS: usize = 2;
-/// Per character. Each adds about 25 kB to the page, and later ones are only listed.
+/// Per character. Each adds about 30 kB to the page, and later ones are only listed.
 const MAX_FILMS: usize = 100;
 const MAX_CLOSE_UPS: usize = 20;
 
