@@ -7,7 +7,7 @@
 //! | To | Call |
 //! |---|---|
 //! | Arm a character | [`equip`](fn@equip), [`reweight`] |
-//! | Put clips on a character | [`add`], [`graft`], [`contact`] |
+//! | Put clips on a character | [`add`], [`graft`], [`contact`], [`ride`] |
 //! | Judge and measure them | [`check`], [`inspect`], [`compare`], [`stride`], [`sheet`] |
 //! | Prepare files for a game | [`export`], [`sfx`] |
 //! | Do all that from a recipe | [`init`], [`build`], [`verify_build`] |

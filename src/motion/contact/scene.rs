@@ -22,9 +22,13 @@ use crate::body::palm::{Palm, SLANT};
 use crate::body::target_rig::{ModelPose, TargetRig};
 use crate::measure::timeline::smoothstep;
 use crate::motion::fingers::Fingers;
+use crate::motion::kdop::KDop;
 use crate::rig::props::Prop;
 use crate::rig::{Role, Side};
 use crate::{Error, Result};
+
+/// How thick a fixed target is taken to be, and how much farther its corners reach, in metres.
+const SLAB: [f32; 2] = [0.15, 0.04];
 
 /// How the holding arm should show the target, in its chest's frame.
 pub(super) struct Presented {
@@ -169,7 +173,18 @@ impl<'a> Scene<'a> {
             })],
         };
         let thinnest = cast.target.map_or(faces[0].normal, |prop| axes(other, prop).normal);
-        let target = Shape::new(solid, thinnest, if is_shield { [40, 220] } else { [24, 64] });
+        let mut target = Shape::new(solid, thinnest, if is_shield { [40, 220] } else { [24, 64] });
+        // A hand would skip a bare plate between two frames, and nothing would push it round the edge. A blade may rest
+        // just under it.
+        if carried.is_none() && cast.striker.is_none() {
+            let wider = target
+                .solid
+                .points()
+                .iter()
+                .map(|corner| corner + (corner - faces[0].centre).normalize_or_zero() * SLAB[1]);
+            let corners = wider.flat_map(|corner| [corner, corner - thinnest * SLAB[0]]);
+            target.block = KDop::new(&corners.collect::<Vec<_>>(), thinnest);
+        }
 
         let hand = HandBox::new(&arm, &limbs.hand.solid);
         let shape = |at: usize, prop: &Prop, arm: &Arm| {

@@ -154,6 +154,7 @@ fn hands_land_on_the_body_and_on_fixed_surfaces() {
         "striker.use = 'palm'\ntarget.use = 'belly'\n[hold]\nhold_s = 0.2",
         "striker.use = 'palm'\ntarget.use = 'head'\n[strike]",
         "striker = { use = 'fist', hand = 'left' }\ntarget = { use = 'surface', at = [0.2, 1.05, 0.45], normal = [0, 1, 0] }\n[strike]",
+        "striker = { use = 'fist', hand = 'left' }\ntarget = { use = 'surface', at = [0.15, 1.1, 0.4], normal = [0, 1, 0] }\n[strike]",
     ] {
         assert_passes(&authored(&asset, &body, "own", text).unwrap().1, text);
     }

@@ -163,7 +163,8 @@ fn is_plausible(standing: &Standing, roles: &Roles, skinned: bool) -> bool {
     let pairs = roles.keys().filter(|role| role.is_bone(Bone::Upper)).count() / 2;
     let [left, right] = Side::BOTH.map(|side| standing.at(roles[&Role::UpperLeg(side)]));
     let pelvis = left.midpoint(right);
-    let Some(&head) = roles.get(&Role::Head) else { return pairs > 2 };
+    let head = roles.get(&Role::Head).filter(|&&head| standing.tree().under(head, roles[&Role::Hips]));
+    let Some(&head) = head else { return pairs > 2 };
     let (way, leg) = (standing.at(head) - pelvis, pelvis.dot(standing.up) - standing.floor);
     let rise = way.dot(standing.up);
     let is_upright =

@@ -62,19 +62,16 @@ fn humanoids_map_alike_with_names_and_without() {
 }
 
 #[test]
-fn an_armless_body_is_a_creature_and_a_bare_mesh_is_refused() {
+fn armless_bodies_and_bare_meshes_are_refused() {
     let Some(corpus) = corpus() else { return };
-    for detail in [Detail::Skeleton, Detail::Shape] {
-        let [armless, bare] =
-            ["quaternius-packs/Enemy_Large_Gun.glb", "mesh2motion/human-a-pose.glb"].map(|file| {
-                detect(
-                    &Asset::open(&corpus.join(file), detail).unwrap().character,
-                    &[],
-                    &Overrides::default(),
-                )
-            });
-        assert!(armless.is_ok_and(|body| body.plan.is_creature() && body.plan.pairs() == 1));
-        assert!(bare.unwrap_err().cause().contains("no rig"));
+    for (file, wanted) in
+        [("quaternius-packs/Enemy_Large_Gun.glb", "leftUpperArm"), ("mesh2motion/human-a-pose.glb", "no rig")]
+    {
+        for detail in [Detail::Skeleton, Detail::Shape] {
+            let character = Asset::open(&corpus.join(file), detail).unwrap().character;
+            let error = detect(&character, &[], &Overrides::default()).unwrap_err();
+            assert!(error.cause().contains(wanted), "{file}: {error}");
+        }
     }
 }
 
