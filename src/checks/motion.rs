@@ -69,6 +69,9 @@ fn beside(Source { source_rig, clip }: Source, result: &CanonicalMotion) -> Cano
     let anatomy = without_fingers(source_rig.anatomy.clone());
     let mut source =
         CanonicalMotion::capture(source_rig.character, source_rig.body, &anatomy, clip, timeline);
+    if source.timeline.looping {
+        source.close_loop();
+    }
     // The clip as a whole may have been turned to face forward.
     let hips = source.track(Role::Hips).rotations.iter().zip(&result.track(Role::Hips).rotations);
     let yaws = hips

@@ -13,6 +13,7 @@ pub(crate) mod impact;
 pub(crate) mod infer;
 mod limb_skin;
 pub(crate) mod posture;
+mod seam;
 pub(crate) mod soles;
 pub(crate) mod source_rig;
 pub(crate) mod stride;

@@ -9,6 +9,10 @@ use crate::rig::{Body, Character, Clip};
 
 /// A leg that turns faster than this (rad/s) strays a millimetre from its path between frames at 60 Hz.
 const FAST_LEG: f32 = 5.0;
+/// And one that gallops does so at 120 Hz.
+const GALLOP: f32 = 12.0;
+/// Seconds, which a cycle stays under.
+const LONGEST_AT_240_HZ: f32 = 2.0;
 
 /// Seconds. A longer take stays at 60 Hz, so that the longest fits in a gigabyte.
 const LONGEST_AT_120_HZ: f32 = 900.0;
@@ -49,23 +53,19 @@ impl<'a> SourceRig<'a> {
         CanonicalMotion::capture(self.character, self.body, &self.anatomy, clip, timeline)
     }
 
-    /// At 60 Hz, or at 120 Hz where the legs move fast.
+    /// At 60 Hz, or at 120 Hz where the legs move fast, or at 240 Hz in a gallop.
     pub fn capture(&self, clip: &Clip) -> CanonicalMotion {
         let timeline = Timeline::new(clip.duration(), 1);
         let canonical = self.capture_on(clip, timeline);
-        let mut legs = self
-            .body
-            .plan
-            .legs()
-            .flat_map(|leg| Limb::of(leg).roles)
-            .map(|role| &canonical.track(role).rotations);
-        let fast = legs.any(|rotations| {
-            rotations.windows(2).any(|pair| angle_between(pair[0], pair[1]) > FAST_LEG * timeline.dt())
-        });
-        if !fast || clip.duration() > LONGEST_AT_120_HZ {
-            return canonical;
-        }
+        let legs = self.body.plan.legs().flat_map(|leg| Limb::of(leg).roles);
+        let steps = legs.flat_map(|role| canonical.track(role).rotations.array_windows());
+        let fastest = steps.map(|&[from, to]| angle_between(from, to)).fold(0.0, f32::max) / timeline.dt();
+        let finer = match clip.duration() {
+            ..LONGEST_AT_240_HZ if fastest > GALLOP && self.body.plan.is_creature() => 4,
+            ..=LONGEST_AT_120_HZ if fastest > FAST_LEG => 2,
+            _ => return canonical,
+        };
         drop(canonical);
-        self.capture_on(clip, Timeline::new(clip.duration(), 2))
+        self.capture_on(clip, Timeline::new(clip.duration(), finer))
     }
 }

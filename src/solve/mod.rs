@@ -83,7 +83,7 @@ impl<'a> Solver<'a> {
 
     fn level(&self, poses: &mut [ModelPose], goals: &Goals, spline: &Spline, stages: &[Stage]) -> Vec<Unmet> {
         let give = |&motion: &Motion| {
-            let give = tuning::give(motion);
+            let give = tuning::give(motion, self.model.rig.body.plan.is_creature());
             // The body shifts by less on shorter legs.
             let size = if matches!(motion, Motion::Sway | Motion::Rise) {
                 self.model.rig.anatomy.leg_length() / LEG
