@@ -7,7 +7,7 @@ use super::stage::{Give, Stage};
 pub(super) fn give(motion: Motion, is_creature: bool) -> Give {
     let (amount, seconds) = match motion {
         // An animal's trunk yields at one end for one footfall. Slower, it would crouch through the whole cycle.
-        Rise if is_creature => (0.06, 0.04), Pelvis if is_creature => (0.08, 0.04), Spine if is_creature => (0.07, 0.05),
+        Rise if is_creature => (0.06, 0.044), Pelvis if is_creature => (0.08, 0.04), Spine if is_creature => (0.07, 0.05),
         Sway => (0.05, 0.08),     Rise => (0.2, 0.12),   Spring => (0.15, 0.03),
         Pelvis => (0.06, 0.08),   Spine => (0.07, 0.08), Neck => (0.12, 0.08),
         Thigh => (0.15, 0.04),    Knee => (0.25, 0.05),  Ankle => (0.15, 0.04), Toes => (0.2, 0.04),
