@@ -118,7 +118,7 @@ impl<'a> Mount<'a> {
             sampler.iter_mut().for_each(|sampler| sampler.sample(timeline.time(frame), &mut pose));
             let world: Vec<_> = skeleton.world(&pose).into_iter().map(|matrix| space * matrix).collect();
             let (place, turn) = (self.seat.position(&world), self.seat.rotation(&world));
-            if frame % timeline.steps.div_ceil(POSES) == 0 {
+            if frame.is_multiple_of(timeline.steps.div_ceil(POSES)) {
                 let seen: Vec<_> = self
                     .points
                     .posed(&world)

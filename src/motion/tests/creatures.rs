@@ -96,6 +96,10 @@ fn a_cycle_whose_last_frame_is_stale_is_closed() {
     let mut motion = perform_on(&hound.character, &gallop);
     assert!(motion.seam().is_some());
     motion.close_loop();
-    let turns = &motion.track(Role::UpperLeg(Side::Left)).rotations;
-    assert!(turns[turns.len() - 2].angle_between(turns[turns.len() - 1]) > 0.005);
+    let (steps, dt) = (motion.timeline.steps, motion.timeline.dt());
+    let feet = || motion.plan.legs().map(|leg| &motion.track(leg.foot()).positions);
+    let pace =
+        |frame: usize| feet().map(|places| places[frame].distance(places[frame - 1]) / dt).sum::<f32>();
+    let slowest = (1..=steps).map(pace).fold(f32::MAX, f32::min);
+    assert!(slowest > 0.2 * pace(1), "{slowest} against {}", pace(1));
 }

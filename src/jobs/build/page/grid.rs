@@ -1,17 +1,21 @@
-//! The verdict of every new clip on every character, each a link to that clip.
+//! The verdict of every new clip on every character, each a link to that clip. Clips that fail come first.
 
 use indexmap::IndexSet;
 
+use super::pictures::failed;
 use super::{anchor, text};
 use crate::{BuildReport, BuiltCharacter, Made};
 
 pub(super) fn html(report: &BuildReport) -> String {
     let clips = report.characters.iter().flat_map(|character| &character.clips);
-    let names: IndexSet<_> =
+    let mut names: IndexSet<_> =
         clips.filter(|clip| clip.made != Made::Own).map(|clip| clip.name.as_str()).collect();
     if names.is_empty() {
         return String::new();
     }
+    let failed = report.characters.iter().flat_map(|character| failed(&character.checks));
+    let failed: Vec<_> = failed.filter_map(|(_, reading)| reading.clip.as_deref()).collect();
+    names.sort_by_key(|name| !failed.contains(name));
     let characters = || report.characters.iter().enumerate();
     let head = |(at, character): (usize, &BuiltCharacter)| {
         let class = if character.checks.passed { "good" } else { "bad" };

@@ -26,8 +26,10 @@ fn anchor(character: usize, clip: usize) -> String {
 pub(super) fn html(report: &BuildReport, pictures: &[Pictures]) -> String {
     let characters = || report.characters.iter().zip(pictures).enumerate();
     let (class, verdict) = if report.passed { ("", "Passed") } else { ("bad", "Failed") };
-    let names: Vec<_> = report.characters.iter().map(|character| text(&character.name)).collect();
-    let title = format!("{verdict}: {}", names.join(", "));
+    let named = report.characters.iter().filter(|character| character.checks.passed == report.passed);
+    let names: Vec<_> = named.map(|character| text(&character.name)).collect();
+    let title =
+        if names.is_empty() { verdict.to_owned() } else { format!("{verdict}: {}", names.join(", ")) };
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"{}\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\

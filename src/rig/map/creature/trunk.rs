@@ -209,7 +209,8 @@ impl Trunk<'_> {
         let reach = |node: usize| standing.tip(node).distance(standing.at(node));
         let rise = |node: usize| (standing.tip(node) - standing.at(node)).dot(standing.up);
         let spread = |node: usize| mirror.offset(standing.tip(node));
-        let kinds: [(fn(Side) -> Role, &dyn Fn(usize) -> bool); 3] = [
+        type Kind<'a> = (fn(Side) -> Role, &'a dyn Fn(usize) -> bool);
+        let kinds: [Kind; 3] = [
             (Role::Ear, &|node| {
                 on_head(node) && head.is_some_and(|head| standing.level(node) > standing.level(head))
             }),
