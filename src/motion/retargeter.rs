@@ -195,7 +195,8 @@ impl<'a> Retargeter<'a> {
 
     /// Whether the legs can hold a foot still. Without knees or springs they only stay on top of the floor.
     pub fn locks_feet(&self) -> bool {
-        let has_legs = self.target_rig.body.has_knees();
+        let body = self.target_rig.body;
+        let has_legs = body.plan.legs().all(|leg| body.is_jointed(leg));
         self.plants && (has_legs || self.springs.is_some_and(|legs| legs.bakes))
     }
 

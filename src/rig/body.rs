@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 
-use super::{BodyPlan, Bone, Pose, Role, Side, Skeleton};
+use super::{BodyPlan, Bone, Leg, Pose, Role, Side, Skeleton};
 
 /// The height that limits in centimetres are written for.
 const NOMINAL_HEIGHT_CM: f32 = 180.0;
@@ -65,10 +65,15 @@ impl Body {
             .unwrap_or(self.hips())
     }
 
-    /// Whether each leg has the joints to hold its foot still. A creature's may end in a point, with no ankle.
-    pub fn has_knees(&self) -> bool {
+    /// Whether a leg has the joints to hold its foot still. A creature's may end in a point, with no ankle.
+    pub fn is_jointed(&self, leg: Leg) -> bool {
         let has = |role: Role| self.roles.contains_key(&role);
-        self.plan.legs().all(|leg| has(leg.role(Bone::Lower)) && (has(leg.foot()) || self.plan.is_creature()))
+        has(leg.role(Bone::Lower)) && (has(leg.foot()) || self.plan.is_creature())
+    }
+
+    /// Whether any has. Where only some have, the map is wrong, and the checks must see what comes of that.
+    pub fn has_knees(&self) -> bool {
+        self.plan.legs().any(|leg| self.is_jointed(leg))
     }
 
     /// Where a node is in the reference pose.

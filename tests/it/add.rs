@@ -181,3 +181,14 @@ fn a_short_leg_is_not_folded_shut_by_a_deep_landing() {
         assert_eq!(check["result"], "pass", "{check}");
     }
 }
+
+#[test]
+fn a_map_that_leaves_either_leg_without_its_foot_fails() {
+    let dir = tempfile::tempdir().unwrap();
+    let [knight, walk] = ["knight.rest.glb", "moves.glb::walk"].map(crate::common::demo_file);
+    for side in ["left", "right"] {
+        std::fs::write(dir.path().join("map.toml"), format!("character.roles.{side}Foot = false")).unwrap();
+        let words = ["add", &knight, &walk, "--map", "map.toml", "--force", "--json", "-o", "out.glb"];
+        assert_eq!(crate::common::check(&clipwright(&dir, words).exits(1).json(), "slide")["result"], "fail");
+    }
+}

@@ -6,20 +6,13 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::common::{Run, clipwright, glb_json};
+use crate::common::{Run, clipwright, edit_glb};
 use crate::demo;
 
 /// Adds a walk to the demo's knight, once `damage` has changed its JSON.
 fn add_to_damaged(damage: impl FnOnce(&mut Value)) -> Run {
     let (dir, knight) = (TempDir::new().unwrap(), demo::folder().join("knight.rest.glb"));
-    let (mut json, bytes) = (glb_json(&knight), fs::read(&knight).unwrap());
-    damage(&mut json);
-    let mut text = json.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let binary = &bytes[20 + u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize..];
-    let word = |number: usize| (number as u32).to_le_bytes();
-    let head = [*b"glTF", word(2), word(20 + text.len() + binary.len()), word(text.len()), *b"JSON"].concat();
-    fs::write(dir.path().join("hero.glb"), [&head, &text, binary].concat()).unwrap();
+    edit_glb(knight, dir.path().join("hero.glb"), damage);
     let walk = format!("{}::walk", demo::folder().join("moves.glb").display());
     let run = clipwright(&dir, ["add", "hero.glb", &walk, "-o", "out.glb"]);
     assert_eq!(dir.path().join("out.glb").exists(), run.code != 2);
