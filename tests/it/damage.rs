@@ -79,3 +79,14 @@ fn a_report_that_a_full_disk_lost_is_a_failure() {
     let (code, message) = stride_into(fs::File::options().write(true).open("/dev/full").unwrap());
     assert!(code == Some(2) && message.contains("No space left"), "{code:?} {message}");
 }
+
+#[test]
+fn a_mount_with_a_joint_far_out_of_place_gives_no_passing_rider() {
+    let dir = TempDir::new().unwrap();
+    edit_glb(demo::folder().join("horse.glb"), dir.path().join("horse.glb"), |json| {
+        json["nodes"][22]["translation"][1] = 1e30.into();
+    });
+    let knight = demo::folder().join("knight.rest.glb").display().to_string();
+    let run = clipwright(&dir, ["ride", &knight, "horse.glb::trot", "-o", "out.glb"]);
+    assert!([1, 2].contains(&run.code), "exit {}", run.code);
+}

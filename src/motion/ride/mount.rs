@@ -177,8 +177,8 @@ impl Barrel {
         if a.z.abs().min(b.z.abs()).min(c.z.abs()) > SLICE * SLICES as f32 {
             return;
         }
-        let cuts =
-            ((a.distance(b).max(b.distance(c)).max(c.distance(a)) / (0.7 * SLICE)) as usize + 1).min(SLICES);
+        let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let cuts = ((longest / (0.7 * SLICE)) as usize).min(SLICES - 1) + 1;
         for (i, j) in (0..=cuts).flat_map(|i| (0..=cuts - i).map(move |j| (i as f32, j as f32))) {
             let (cell, out) = self.locate(a + ((b - a) * i + (c - a) * j) / cuts as f32);
             Self::index(cell.round()).into_iter().for_each(|at| self.reaches[at] = self.reaches[at].max(out));
