@@ -72,7 +72,7 @@ def cast(files: Path, scratch: Path, speed: float = 1) -> Path:
         include = ['{files}/quaternius-ual/AnimationLibrary_Godot_Standard.gltf']
         [characters]
         swordsman = '{files}/swordsman/swordsman.glb'
-        knight = {{ file = '{files}/kaykit-adventurers/Knight.glb', ignore = {[spare.split("=")[1] for spare in SPARES]} }}
+        knight = {{ file = '{files}/kaykit-adventurers/Knight.glb', replace = true, ignore = {[spare.split("=")[1] for spare in SPARES]} }}
         man = '{files}/mesh2motion/human-male.glb'
         zombie = '{files}/mesh2motion/human-zombie.glb'
         adult = '{files}/rocketbox/Male_Adult_01.fbx'
