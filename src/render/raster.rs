@@ -56,9 +56,10 @@ impl Raster {
         self.depths.resize(self.width * self.height, Vec4::INFINITY);
         self.triangles.resize(self.depths.len(), Vec4::ZERO);
         let corner = Vec3A::new(self.corner.x, self.corner.y, 0.0);
-        for (index, &[a, b, c]) in surface.triangles.iter().enumerate() {
+        for index in near_samples(&surface.triangles, vertices) {
+            let [a, b, c] = surface.triangles[index as usize];
             let at = |vertex: u32| vertices[vertex as usize].position - corner;
-            self.cover(index as u32, at(a), at(b), at(c));
+            self.cover(index, at(a), at(b), at(c));
         }
         self.resolve(canvas, surface, vertices, outline_depth);
     }
@@ -145,6 +146,24 @@ impl Raster {
             }
         }
     }
+}
+
+/// The triangles whose boxes hold a sample. Most of a face's or a hand's fall between them.
+fn near_samples(triangles: &[[u32; 3]], vertices: &[Vertex]) -> Vec<u32> {
+    // For each of the four samples, the last column and row of it before the vertex.
+    let cell =
+        |Vertex { position, .. }: &Vertex| [position.x - SAMPLE_X, position.y - SAMPLE_Y].map(Vec4::floor);
+    let cells: Vec<_> = vertices.iter().map(cell).collect();
+    let (mut near, mut count) = (vec![0; triangles.len()], 0);
+    for (index, corners) in (0..).zip(triangles) {
+        let [a, b, c] = corners.map(|corner| &cells[corner as usize]);
+        let spans = |axis: usize| a[axis].cmpne(b[axis]) | a[axis].cmpne(c[axis]);
+        // Without a branch, which would be mispredicted.
+        near[count] = index;
+        count += usize::from((spans(0) & spans(1)).any());
+    }
+    near.truncate(count);
+    near
 }
 
 /// The bits set in a mask of four.

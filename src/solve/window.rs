@@ -184,13 +184,17 @@ impl Window<'_> {
     /// The cost of tracking and smoothness.
     fn prior(&self, controls: &[f32], integrals: &[[Mat3; 3]]) -> f64 {
         let (count, mut cost) = (self.gives.len(), 0.0);
+        let costs: Vec<_> = self.gives.iter().map(Give::costs).collect();
         for (span, integrals) in self.spans.clone().zip(integrals) {
             let own = self.spline.controls_of(span);
-            for (freedom, give) in self.gives.iter().enumerate() {
+            for (freedom, costs) in costs.iter().enumerate() {
                 let values = Vec3::from(own.map(|control| controls[control * count + freedom]));
+                if values == Vec3::ZERO {
+                    continue;
+                }
                 // Rate and acceleration do not see a constant, which would only round them.
                 let changes = values - values.y;
-                let terms = [values, changes, changes].into_iter().zip(integrals).zip(give.costs());
+                let terms = [values, changes, changes].into_iter().zip(integrals).zip(costs);
                 cost += f64::from(terms.map(|((v, form), cost)| cost * v.dot(form * v)).sum::<f32>());
             }
         }
