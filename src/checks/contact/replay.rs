@@ -146,6 +146,8 @@ impl Replay {
         let at = striker.node.unwrap_or(body.hips());
         // Where the striker was last found clear of the target, and by how much. It cannot cross before it has moved so far.
         let (mut clear, (low, high)) = (None::<(Pose, f32)>, bounds(striker.solid.points().iter().copied()));
+        // Likewise where it last touched. The gap grows by no more than it moves, which narrows the search.
+        let mut touched = None::<(Pose, f32)>;
         let (centre, radius) = (low.midpoint(high), 0.5 * low.distance(high));
         for (time, is_frame) in times(case, record) {
             let world = player.at(time);
@@ -171,9 +173,12 @@ impl Replay {
                 continue;
             }
             if touches {
-                let gap = record
-                    .clearance_cm
-                    .map(|cm| (100.0 * target.gap(&striker, worlds, 0.01 * cm + FAR) - cm).abs());
+                let gap = record.clearance_cm.map(|cm| {
+                    let most = touched.map_or(f32::MAX, |(from, gap)| gap + moved(from) + SLACK);
+                    let gap = target.gap(&striker, worlds, most.min(0.01 * cm + FAR));
+                    touched = Some((pose, gap));
+                    (100.0 * gap - cm).abs()
+                });
                 replay.error.raise(
                     gap.unwrap_or(0.0).max(points[0].distance(points[1]) / body.cm()),
                     time,

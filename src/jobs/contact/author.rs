@@ -1,10 +1,12 @@
 //! Authors a move in memory, for the command and for recipes.
 
+use rayon::prelude::*;
+
 use super::ContactOptions;
 use super::casting::Casting;
 use crate::checks::{self, Setup};
 use crate::jobs::add::convert::Target;
-use crate::jobs::load::Asset;
+use crate::jobs::load::{Asset, in_order};
 use crate::jobs::nodes::ignored_meshes;
 use crate::measure::canonical::CanonicalMotion;
 use crate::motion::contact::moves::Move;
@@ -71,8 +73,7 @@ pub(crate) fn author_move(
         over.close_loop();
         notes.push("the base clip does not loop, so its end is bent to meet its start".to_owned());
     }
-    let mut opened = Vec::new();
-    for Part { base, body, ignore, .. } in &parts {
+    let opened = in_order(parts.par_iter().map(|Part { base, body, ignore, .. }| {
         let ignored =
             ignored_meshes(&base.character, Some(body), ignore).map_err(|error| error.in_file(&base.path))?;
         let adding = AddOptions {
@@ -80,29 +81,28 @@ pub(crate) fn author_move(
             secondary: options.secondary.clone(),
             ..AddOptions::default()
         };
-        opened.push((
+        Ok((
             props::find(&base.character, Some(body)),
             props::Holding::find(&base.character, body),
             ignored,
             adding,
-        ));
-    }
-    let (mut castings, mut rigs) = (Vec::new(), Vec::new());
+        ))
+    }))?;
+    let (mut castings, mut targets) = (Vec::new(), Vec::new());
     for (Part { base, body, .. }, (props, holding, ignored, adding)) in parts.iter().zip(&opened) {
-        let target = Target { base, body, holding, rig: None };
         castings.push(Casting { file: &base.path, character: &base.character, body, props, ignored });
-        rigs.push((target, target.target_rig(adding)?, adding));
+        targets.push((Target { base, body, holding, rig: None }, adding));
     }
+    let rigs = in_order(targets.par_iter().map(|(target, adding)| target.target_rig(adding)))?;
     let (lead, names) = (&parts[0].base.path, [options.striker.as_deref(), options.target.as_deref()]);
     let cast = match &castings[..] {
         [lead, partner] => lead.cast_pair(partner, script, names),
         _ => castings[0].cast(script, names),
     };
     let cast = cast.map_err(|error| error.in_file(lead))?;
-    let retargeters = rigs
-        .iter()
-        .map(|(target, rig, adding)| target.retargeter(rig, adding))
-        .collect::<Result<Vec<_>>>()?;
+    let retargeters = in_order(
+        targets.par_iter().zip(&rigs).map(|((target, adding), rig)| target.retargeter(rig, adding)),
+    )?;
     let players = retargeters.iter().zip(&parts).map(|(retargeter, part)| Player {
         retargeter,
         base: &part.over,

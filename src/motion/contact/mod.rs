@@ -140,7 +140,7 @@ pub(crate) fn author(
     let place = plan.stand().translation * 100.0 * lead.body.cm();
     let stand =
         Stand { position_m: Vec2::new(place.x, place.z), yaw_deg: 180.0, scale: players[other].scale };
-    Ok((bodies.iter().zip(players).enumerate().map(clip).collect(), stand))
+    Ok((bodies.par_iter().zip(players).enumerate().map(clip).collect(), stand))
 }
 
 fn ground<'a>(
