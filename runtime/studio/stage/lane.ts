@@ -2,6 +2,7 @@ import {
   type AnimationAction,
   type AnimationClip,
   AnimationMixer,
+  Box3,
   Group,
   Mesh,
   type Object3D,
@@ -20,6 +21,8 @@ import type { Figure } from './figure.js';
 
 /** Every figure is shown at this height, in metres, so that any two compare. */
 export const HEIGHT = 1.8;
+/** A creature is smaller where it would be longer than this, which is what a lane has room for. */
+const LENGTH = 1.7;
 /** Seconds between the points of the path that the camera follows: about one gait cycle, so that it does not sway. */
 const KNOT_S = 1.2;
 
@@ -63,7 +66,7 @@ export class Lane {
   private readonly action: AnimationAction | undefined;
   /** Of a clip that walks in place. */
   private readonly velocity: Vector3;
-  /** Where the hips are over the floor, at even times. */
+  /** Where its middle is over the floor, at even times. */
   private readonly path: Vector3[];
 
   constructor(shot: Shot) {
@@ -76,8 +79,6 @@ export class Lane {
     }
     this.hasMesh = this.nodes.some((node) => node instanceof Mesh);
     const body = map ? { ...map, height_m: map.height, floor_m: map.floor } : boundingBody(root);
-    const scale = HEIGHT / (body.height_m || HEIGHT);
-    stand(root, body, scale);
 
     const numbered = this.nodes.filter(({ name }) => /^\d+$/.test(name));
     const byIndex = new Map(numbered.map((node) => [+node.name, node]));
@@ -87,17 +88,32 @@ export class Lane {
     const isJoint = (node: Object3D) => 'isBone' in node || this.roles.has(node) || !hasSkin;
     this.joints = new Map([...byIndex].filter(([, node]) => isJoint(node)));
     this.bones = new Bones([...this.joints.values()], this.roles, this.hasMesh);
+
+    const hips = byIndex.get(map?.roles.hips?.node ?? -1) ?? root;
+    const placeOf = (node: Object3D) => node.getWorldPosition(new Vector3());
+    stand(root, body, 1);
+    root.updateMatrixWorld(true);
+    // The camera follows the middle of this, which a creature's hips are far from.
+    const box = new Box3().expandByPoint(placeOf(hips));
+    if (map?.body === 'creature') {
+      box.expandByObject(root, true);
+      for (const joint of this.roles.keys()) box.expandByPoint(placeOf(joint));
+    }
+    const { x, z } = box.getSize(new Vector3());
+    const scale = Math.min(HEIGHT / (body.height_m || HEIGHT), LENGTH / Math.max(x, z));
+    const toMiddle = box.getCenter(new Vector3()).sub(placeOf(hips)).multiplyScalar(scale);
+    stand(root, body, scale);
     this.object.add(this.carrier.add(root), this.bones.mesh);
 
     this.action = animation && new AnimationMixer(root).clipAction(animation).play();
     const heading = (facts.heading_deg ?? 0) * DEGREE;
     const speed = facts.travels ? 0 : (facts.speed_m_s ?? 0) * scale;
     this.velocity = new Vector3(Math.sin(heading), 0, Math.cos(heading)).multiplyScalar(speed);
-    const [hips, duration] = [byIndex.get(map?.roles.hips?.node ?? -1) ?? root, durationOf(shot)];
+    const duration = durationOf(shot);
     const steps = Math.max(1, Math.round(duration / KNOT_S));
     this.path = Array.from({ length: steps + 1 }, (_, step) => {
       this.pose((duration * step) / steps);
-      return hips.getWorldPosition(new Vector3()).setY(0);
+      return placeOf(hips).add(toMiddle).setY(0);
     });
   }
 

@@ -21,13 +21,15 @@ export function CharacterPanel() {
         <p class="dim">{`${info.joints} joints, ${info.vertices.toLocaleString('en')} vertices${size}`}</p>
         <Notes notes={[info.unmapped ?? [], info.notes].flat()} />
       </Section>
-      <Section title="Props">
-        {files.filter(isProp).map((file) => (
-          <PropRow key={file.id} file={file} />
-        ))}
-        {!files.some(isProp) && <p class="dim">Drop a weapon or a shield to put it in a hand.</p>}
-        {armed?.state === 'failed' && <Problem {...problemOf(armed.error)} />}
-      </Section>
+      {(info.map?.body !== 'creature' || files.some(isProp)) && (
+        <Section title="Props">
+          {files.filter(isProp).map((file) => (
+            <PropRow key={file.id} file={file} />
+          ))}
+          {!files.some(isProp) && <p class="dim">Drop a weapon or a shield to put it in a hand.</p>}
+          {armed?.state === 'failed' && <Problem {...problemOf(armed.error)} />}
+        </Section>
+      )}
       <Section title="Meshes">
         <p class="dim">
           A hidden mesh is not planted or checked. It stays in the GLB, and the runtime hides it.

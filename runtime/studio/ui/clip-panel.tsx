@@ -35,6 +35,7 @@ export function ClipPanel() {
   if (!row) return <p class="dim">There is no clip yet. Drop FBX, BVH or glTF clips anywhere on the page.</p>;
   const { clip, file, key } = row;
   const isBase = clip ? isRetargeted(clip) : file.id === project.value.character;
+  const hasHands = characterOf(project.value)?.info.map?.body !== 'creature';
   return (
     <div key={key}>
       <Findings row={row} />
@@ -43,7 +44,7 @@ export function ClipPanel() {
       ) : (
         <p class="dim">This clip is shown and checked as {file.path} has it.</p>
       )}
-      {isBase && <NewMove row={row} />}
+      {isBase && hasHands && <NewMove row={row} />}
     </div>
   );
 }

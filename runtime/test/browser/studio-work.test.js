@@ -221,3 +221,23 @@ test('a narrow screen holds every part, with nothing off its side', async () => 
   await page.look('narrow-edit');
   expect((await page.locator('canvas').boundingBox()).y).toBeGreaterThanOrEqual(0);
 });
+
+test('a creature is seen from nose to tail, and is offered nothing that needs hands', async () => {
+  const page = await studio.visit();
+  await page.drop(join(DEMO, 'horse.rest.glb'));
+  await page.locator('.captions span').waitFor();
+  await page.drop(join(DEMO, 'hound.glb'));
+  await page.row('walk').click();
+  expect(await page.verdict()).toBe('Passed');
+  expect(await page.button('clap').count()).toBe(0);
+  await page.button('Character').click();
+  expect(await page.getByText('Props', { exact: true }).count()).toBe(0);
+
+  await page.button('Map').click();
+  await page.button('Side').click();
+  await page.settled();
+  await page.look('creature');
+  const files = await Promise.all(['horse.rest.glb', 'hound.glb'].map((name) => readFile(join(DEMO, name))));
+  const joints = files.flatMap((file) => chunksOf(file).json.skins[0].joints);
+  expect(await page.locator('[data-joint]').count()).toBe(joints.length);
+});
