@@ -12,6 +12,7 @@ use crate::measure::canonical::CanonicalMotion;
 use crate::motion::contact::moves::Move;
 use crate::motion::contact::record::Record;
 use crate::motion::contact::{Player, author};
+use crate::motion::edit::calm::calmed;
 use crate::rig::partner::Stand;
 use crate::rig::{Body, Character, Clip, props};
 use crate::{AddOptions, Checks, Error, Result};
@@ -27,6 +28,9 @@ const OF_THE_PLAN: [&str; 7] = [
     "partner-crossing",
     "prop-clash",
 ];
+
+const CALMED: &str =
+    "the base clip turns the chest too much for this move, so it is held nearer to its first pose";
 
 /// A character with its base clip.
 pub(crate) struct Part<'a> {
@@ -103,12 +107,6 @@ pub(crate) fn author_move(
     let retargeters = in_order(
         targets.par_iter().zip(&rigs).map(|((target, adding), rig)| target.retargeter(rig, adding)),
     )?;
-    let players = retargeters.iter().zip(&parts).map(|(retargeter, part)| Player {
-        retargeter,
-        base: &part.over,
-        scale: part.scale,
-    });
-    let players: Vec<_> = players.collect();
     let mut hidden = Vec::new();
     for (at, casting) in castings.iter().enumerate() {
         let spare = casting.spares(&cast, script, at);
@@ -126,20 +124,34 @@ pub(crate) fn author_move(
             spare.iter().flat_map(|prop| prop.vertices.chunk_by(|a, b| a.0 == b.0)).map(|mesh| mesh[0].0);
         hidden.push(spare.chain(casting.ignored.iter().copied()).collect());
     }
+    // The plan rides on the chest, so later attempts calm a base clip that fidgets, unless the move follows it.
+    let calm: Vec<_> =
+        parts.iter().map(|part| calmed(&part.over).filter(|_| !script.is_throughout())).collect();
+    let fidgets = calm.iter().any(Option::is_some);
     let attempt = |number: usize| {
+        let player = |at: usize| Player {
+            retargeter: &retargeters[at],
+            base: calm[at].as_ref().filter(|_| number > 0).unwrap_or(&parts[at].over),
+            scale: parts[at].scale,
+        };
+        let players: Vec<_> = (0..parts.len()).map(player).collect();
         let (made, stand) = author(&players, script, &cast, number).map_err(|error| error.in_file(lead))?;
         let (clips, records) = made.into_iter().unzip();
+        let notes = Vec::from_iter((fidgets && number > 0).then(|| CALMED.to_owned()));
         let mut authored =
-            Authored { clips, records, checks: Vec::new(), hidden: hidden.clone(), stand, notes: Vec::new() };
+            Authored { clips, records, checks: Vec::new(), hidden: hidden.clone(), stand, notes };
         authored.checks = judge(&mut authored);
         Ok::<_, Error>(authored)
     };
-    let mut best = attempt(0)?;
+    let flaws = |made: &Result<Authored>| made.as_ref().map_or(usize::MAX, Authored::flaws);
+    let mut best = attempt(0);
     for number in 1..ATTEMPTS {
-        if best.flaws() > 0 {
-            best = attempt(number).ok().filter(|next| next.flaws() < best.flaws()).unwrap_or(best);
+        if flaws(&best) > 0 && (best.is_ok() || fidgets && number == 1) {
+            best = std::cmp::min_by_key(best, attempt(number), flaws);
         }
     }
+    let mut best = best?;
+    notes.append(&mut best.notes);
     for pace in parts
         .iter()
         .map(|part| part.over.timeline.duration / best.clips[0].duration())

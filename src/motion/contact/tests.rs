@@ -176,6 +176,20 @@ fn a_shield_faces_the_enemy_over_a_side_on_stance() {
 }
 
 #[test]
+fn a_shield_faces_the_enemy_over_an_idle_that_looks_round() {
+    let ((asset, body), mut over) = (opened(&Knight::default()), performed(Move::Idle));
+    let (steps, chest) = (over.timeline.steps as f32, over.chest().rest.y);
+    for track in over.tracks.iter_mut().filter(|track| track.rest.y >= chest) {
+        for (frame, (rotation, place)) in track.rotations.iter_mut().zip(&mut track.positions).enumerate() {
+            let turn =
+                glam::Quat::from_rotation_y(0.9 * (std::f32::consts::TAU * frame as f32 / steps).sin());
+            (*rotation, *place) = (turn * *rotation, turn * *place);
+        }
+    }
+    assert_passes(&authored_over(&asset, &body, "shield-bash", "", Some(over)).unwrap().1, "looking round");
+}
+
+#[test]
 fn a_blade_strikes_a_fixed_target_with_its_point_or_edge_and_returns_to_the_base_pose() {
     let (asset, body) = opened(&Knight { shield: None, ..Knight::default() });
     let hand = body.roles[&Role::Hand(Side::Right)];

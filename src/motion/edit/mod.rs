@@ -1,5 +1,6 @@
 //! Edits of a motion. They come before retargeting, so the feet are planted again after any of them.
 
+pub(crate) mod calm;
 pub(crate) mod cycle;
 pub(crate) mod heading;
 pub(crate) mod layer;
